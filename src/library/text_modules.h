@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "library/library.h"
+
+namespace eml::rt {
+
+// The native modules on numbers, text and files, such as math, sys and _json. Null if there is none of that name.
+const ModuleDef* find_text_module(std::string_view name);
+
+}  // namespace eml::rt
