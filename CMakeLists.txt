@@ -1,6 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 project(eml VERSION 0.1.0 LANGUAGES CXX)
 
+option(EML_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, without the pooled allocator" OFF)
+option(EML_TESTS "Define the unit test binary" ON)
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -13,12 +16,20 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off
                     -ffunction-sections -fdata-sections)
 
-find_library(GMP_LIBRARY libgmp.a REQUIRED)
-find_library(UNISTRING_LIBRARY libunistring.a REQUIRED)
+if(EML_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -Wno-error)
+  add_compile_definitions(EML_NO_POOL)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 # A layer is one folder of src/, and may use only the layers that it names.
 function(eml_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/src/cli/main\\.cpp$")
   if(sources)
     add_library(eml_${name} STATIC ${sources})
     target_include_directories(eml_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
@@ -36,3 +47,28 @@ eml_layer(translate eml_analysis)
 eml_layer(runtime eml_base ${GMP_LIBRARY})
 eml_layer(library eml_runtime)
 eml_layer(vm eml_library eml_translate)
+eml_layer(jit eml_vm ${ASMJIT_LIBRARY})
+eml_layer(trace eml_vm)
+eml_layer(engine eml_jit eml_trace)
+eml_layer(report eml_engine)
+eml_layer(lsp eml_report)
+eml_layer(mcp eml_report ${DIGEST_LIBRARY})
+eml_layer(studio eml_mcp)
+eml_layer(repl eml_report ${EDIT_LIBRARIES})
+eml_layer(cli eml_lsp eml_studio eml_repl)
+
+eml_embed(eml_base)
+set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS EML_VERSION="${PROJECT_VERSION}")
+
+add_executable(eml src/cli/main.cpp)
+target_link_libraries(eml PRIVATE eml_cli)
+# Every shared library and relocation is paid for at each start. glibc stays shared, so that `math` gives the same
+# digits as the CPython on the same machine.
+target_link_options(eml PRIVATE -no-pie -Wl,--gc-sections -Wl,--as-needed)
+if(NOT EML_SANITIZE)
+  target_link_options(eml PRIVATE -static-libstdc++ -static-libgcc)
+endif()
+
+if(EML_TESTS)
+  include(cmake/tests.cmake)
+endif()

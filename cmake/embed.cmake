@@ -1,0 +1,21 @@
+# Compiles every file under embedded/ into `target`. src/base/embedded.h finds them by their path below that folder.
+function(eml_embed target)
+  set(root ${PROJECT_SOURCE_DIR}/embedded)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*)
+  list(FILTER names EXCLUDE REGEX "(^|/)(\\.|__pycache__)")
+  list(TRANSFORM names PREPEND ${root}/ OUTPUT_VARIABLE files)
+
+  set(contents "")
+  set(entries "")
+  set(index 0)
+  foreach(name file IN ZIP_LISTS names files)
+    string(APPEND contents "EML_EMBED(${index}, \"${file}\")\n")
+    string(APPEND entries "    {\"${name}\", eml_embedded_begin_${index}, eml_embedded_end_${index}},\n")
+    math(EXPR index "${index} + 1")
+  endforeach()
+
+  set(table ${PROJECT_BINARY_DIR}/generated/embedded_table.cpp)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded_table.cpp.in ${table} @ONLY)
+  set_source_files_properties(${table} PROPERTIES OBJECT_DEPENDS "${files}")
+  target_sources(${target} PRIVATE ${table})
+endfunction()
