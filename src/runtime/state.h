@@ -43,6 +43,7 @@ struct Hooks {
 struct State {
   // Frames must start below this. A request lowers it to zero, so that one comparison checks for both.
   volatile uintptr_t stack_limit = 0;
+  uintptr_t stack_end = 0;    // what stack_limit is while nothing is requested
   int64_t calls_left = 1000;  // the recursion limit less the current depth
   int64_t recursion_limit = 1000;
   int64_t steps_left = 0;

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/dict_probe.h"
+#include "runtime/errors.h"
+#include "runtime/numbers.h"
+#include "runtime/operations.h"
+#include "runtime/str.h"
+
+namespace eml::rt {
+namespace {
+
+constexpr size_t kLeastIndex = 8;
+constexpr size_t kMostIndex = size_t{1} << 31;
+
+constexpr size_t entries_for(size_t index_size) { return index_size * 2 / 3; }
+constexpr size_t bytes_for(size_t index_size) {
+  return index_size * sizeof(uint32_t) + entries_for(index_size) * sizeof(DictEntry);
+}
+
+void index_entry(const Dict* dict, int64_t hash, uint32_t entry_position) {
+  const uint32_t mixed = mix_hash(hash);
+  uint32_t position = mixed;
+  while (dict->index[position & dict->mask] != 0) ++position;
+  dict->index[position & dict->mask] = (mixed & ~dict->mask) | (entry_position + 1);
+}
+
+// The entries come first in the buffer, so that growing it need not move them.
+void point_into(Dict* dict, void* buffer, size_t index_size) {
+  dict->entries = static_cast<DictEntry*>(buffer);
+  dict->index = reinterpret_cast<uint32_t*>(dict->entries + entries_for(index_size));
+  dict->mask = static_cast<uint32_t>(index_size - 1);
+}
+
+size_t buffer_bytes(const Dict* dict) { return dict->index == nullptr ? 0 : bytes_for(size_t{dict->mask} + 1); }
+
+// Drops removed entries, and leaves room for at least as many again as there are.
+[[gnu::noinline]] void rebuild(Dict* dict) {
+  const size_t index_size = std::max(kLeastIndex, std::bit_ceil(size_t{dict->size} * 3));
+  if (index_size > kMostIndex) throw std::bad_alloc();
+  if (dict->size == dict->used) {
+    point_into(dict, resize_buffer(dict->entries, buffer_bytes(dict), bytes_for(index_size)), index_size);
+  } else {
+    auto* fresh = static_cast<DictEntry*>(allocate_buffer(bytes_for(index_size)));
+    std::copy_if(dict->entries, dict->entries + dict->used, fresh, [](auto& entry) { return !entry.key.is_absent(); });
+    free_buffer(dict->entries, buffer_bytes(dict));
+    point_into(dict, fresh, index_size);
+  }
+  dict->used = dict->size;
+  dict->room = static_cast<uint32_t>(entries_for(index_size) - dict->size);
+  std::memset(dict->index, 0, index_size * sizeof(uint32_t));
+  for (uint32_t i = 0; i < dict->used; ++i) index_entry(dict, dict->entries[i].hash, i);
+}
+
+void free_table(DictEntry* entries, size_t used, size_t bytes) {
+  for (size_t i = 0; i < used; ++i) {
+    release(entries[i].key);
+    release(entries[i].value);
+  }
+  if (bytes != 0) free_buffer(entries, bytes);
+}
+
+bool has_only_plain_keys(const Dict* dict) { return (dict->flags & Dict::kOtherKeys) == 0; }
+
+}  // namespace
+
+Dict::~Dict() { free_table(entries, used, buffer_bytes(this)); }
+
+Ref dict_copy(const Dict* dict) {
+  Ref result = make_dict();
+  auto* copy = result.as<Dict>();
+  if (dict->size == 0) return result;
+  point_into(copy, allocate_buffer(buffer_bytes(dict)), size_t{dict->mask} + 1);
+  std::memcpy(copy->index, dict->index, (size_t{dict->mask} + 1) * sizeof(uint32_t));
+  // The index may still point at dead entries past `used`.
+  for (size_t i = 0; i < entries_for(size_t{dict->mask} + 1) - dict->room; ++i) {
+    const DictEntry entry = i < dict->used ? dict->entries[i] : DictEntry{};
+    copy->entries[i] = {retain(entry.key), retain(entry.value), entry.hash};
+  }
+  copy->size = dict->size;
+  copy->used = dict->used;
+  copy->room = dict->room;
+  copy->flags |= dict->flags & Dict::kOtherKeys;
+  if (copy->size < copy->used / 2) rebuild(copy);
+  return result;
+}
+
+DictEntry* dict_find_str(const Dict* dict, Str* key) {
+  const int64_t hash = hash_str(key);
+  return probe_dict(dict, hash, [&](const DictEntry& entry) {
+    return entry.key == Value(key) ||
+           (entry.hash == hash && entry.key.is<Str>() && str_equal(entry.key.as<Str>(), key));
+  });
+}
+
+DictEntry* dict_find_small(const Dict* dict, Value key) {
+  return probe_dict(dict, hash_small(key.as_small()), [&](const DictEntry& entry) { return entry.key == key; });
+}
+
+Result<int64_t> hash_dict_key(Value key) {
+  if (key.is_small()) return hash_small(key.as_small());
+  if (key.is_exactly<Str>()) return int64_t{hash_str(key.as<Str>())};
+  Result<int64_t> hash = hash_of(key);
+  if (hash.ok() || type_of(state.exception) != &type_error) return hash;
+  const Ref reason = EML_TRY(str_of(take_exception()));
+  return raise(type_error, {"cannot use '", type_name(key), "' as a dict key (", reason.as<Str>(), ")"});
+}
+
+Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash) {
+  if (has_only_plain_keys(dict)) {
+    if (key.is_exactly<Str>()) return dict_find_str(dict, key.as<Str>());
+    if (key.is_small()) return dict_find_small(dict, key);
+  }
+  for (;;) {
+    enum class Outcome : uint8_t { Found, Failed, Changed } outcome = Outcome::Found;
+    DictEntry* found = probe_dict(dict, hash, [&](const DictEntry& entry) {
+      if (entry.key == key) return true;
+      if (entry.hash != hash || entry.key.is_absent()) return false;
+      // __eq__ may change the dict under the search.
+      const uint32_t* index = dict->index;
+      const uint32_t mask = dict->mask;
+      const Ref candidate = entry.key;
+      Result<bool> equal = same_or_equal(candidate, key);
+      if (!equal.ok()) {
+        outcome = Outcome::Failed;
+      } else if (dict->index != index || dict->mask != mask || entry.key != candidate.get()) {
+        outcome = Outcome::Changed;
+      }
+      return outcome != Outcome::Found || *equal;
+    });
+    if (outcome == Outcome::Found) return found;
+    if (outcome == Outcome::Failed) return Failure{};
+  }
+}
+
+Result<DictEntry*> dict_find(Dict* dict, Value key) { return dict_find(dict, key, EML_TRY(hash_dict_key(key))); }
+
+void dict_insert_new(Dict* dict, Value key, int64_t hash, Value value) {
+  if (dict->room == 0) rebuild(dict);
+  if (!key.is_small() && !key.is_exactly<Str>()) dict->flags |= Dict::kOtherKeys;
+  index_entry(dict, hash, dict->used);
+  dict->entries[dict->used++] = {retain(key), retain(value), hash};
+  ++dict->size;
+  --dict->room;
+}
+
+Status dict_set(Dict* dict, Value key, Value value) {
+  const int64_t hash = EML_TRY(hash_dict_key(key));
+  if (DictEntry* entry = EML_TRY(dict_find(dict, key, hash))) {
+    replace(entry->value, retain(value));
+  } else {
+    dict_insert_new(dict, key, hash, value);
+  }
+  return Ok{};
+}
+
+void dict_set_str(Dict* dict, Str* key, Value value) {
+  if (DictEntry* entry = dict_find_str(dict, key)) {
+    replace(entry->value, retain(value));
+  } else {
+    dict_insert_new(dict, key, hash_str(key), value);
+  }
+}
+
+Ref dict_remove(Dict* dict, DictEntry* entry) {
+  const Ref key = Ref::adopt(std::exchange(entry->key, Value::absent()));
+  Ref value = Ref::adopt(std::exchange(entry->value, Value::absent()));
+  --dict->size;
+  // Popping from the end stays quick. Index words may then point at reused or dead entries, which do not match.
+  while (dict->used != 0 && dict->entries[dict->used - 1].key.is_absent()) --dict->used;
+  return value;
+}
+
+void dict_clear(Dict* dict) {
+  const size_t bytes = buffer_bytes(dict);
+  DictEntry* entries = std::exchange(dict->entries, nullptr);
+  const size_t used = std::exchange(dict->used, 0);
+  dict->index = nullptr;
+  dict->size = dict->mask = dict->room = 0;
+  dict->flags &= ~Dict::kOtherKeys;
+  free_table(entries, used, bytes);
+}
+
+}  // namespace eml::rt

@@ -1,0 +1,26 @@
+#include "runtime/state.h"
+
+#include "runtime/errors.h"
+#include "runtime/heap_walk.h"
+
+namespace eml::rt {
+
+constinit State state{.handled = &state.outermost_handled};
+
+void request(Request reason) {
+  __atomic_or_fetch(&state.requests, static_cast<uint32_t>(reason), __ATOMIC_RELAXED);
+  state.stack_limit = 0;
+}
+
+Status serve_requests() {
+  // In this order, a signal between the two lines is not lost.
+  state.stack_limit = state.stack_end;
+  const uint32_t requests = __atomic_exchange_n(&state.requests, 0, __ATOMIC_RELAXED);
+  const auto wanted = [requests](Request reason) { return (requests & static_cast<uint32_t>(reason)) != 0; };
+  if (wanted(Request::Collect)) collect_on_request();
+  if (wanted(Request::Finalize) && state.hooks.run_finalizers != nullptr) state.hooks.run_finalizers();
+  if (wanted(Request::Interrupt)) return raise_with(keyboard_interrupt, Value::absent());
+  return Ok{};
+}
+
+}  // namespace eml::rt
