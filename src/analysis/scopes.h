@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "syntax/tree.h"
+
+namespace eml {
+
+struct Scope;
+
+// Declare is a `global` or `nonlocal` statement. An augmented assignment is a Read and a Write.
+// A bare annotation `x: int` is an Annotate: it makes the name local and stores nothing.
+enum class Access : std::uint8_t { Read, Write, Delete, Declare, Annotate };
+
+struct Reference {
+  Node* node;    // a Name, Param, TypeParam, FunctionDef or ClassDef
+  Scope* scope;  // where it is written
+  Access access;
+};
+
+// One variable. Globals and builtins belong to the module's scope.
+struct Symbol {
+  std::string_view name;  // mangled
+  Scope* owner = nullptr;
+  std::uint32_t id = 0;   // dense over the whole module, for side tables
+  bool is_bound = false;  // something writes it; if not, it is a builtin or undefined
+  bool is_parameter = false;
+  std::vector<Reference> references;  // in the order of evaluation
+};
+
+// Comprehension covers generator expressions too. Annotation is the scope that Python gives to
+// type parameters, to the value of a `type` statement and to annotations, which it evaluates only
+// on demand.
+enum class ScopeKind : std::uint8_t { Module, Function, Lambda, Class, Comprehension, Annotation };
+
+struct Scope {
+  ScopeKind kind = ScopeKind::Module;
+  Scope* parent = nullptr;
+  Node* node = nullptr;
+  bool is_generator = false;     // it yields, or is a generator expression
+  std::string_view class_name;   // of the nearest enclosing class, for mangling
+  std::vector<Symbol*> symbols;  // those it owns, parameters first and in order
+  // A class's implicit `__class__`, if a function inside it names `super` or `__class__`. It is
+  // owned by the class scope but not among `symbols`; resolve(function, "__class__") gives it.
+  Symbol* class_cell = nullptr;
+};
+
+// `__x` inside class `C` is `_C__x`. Any other name comes back unchanged.
+std::string mangle(std::string_view class_name, std::string_view name);
+
+// Python's symbol table for an expanded tree. Names flagged kBuiltin and statements flagged kAdded
+// are left out. The first iterable of a comprehension, defaults, decorators and bases belong to the
+// enclosing scope, and so does a walrus target inside a comprehension.
+class Scopes {
+ public:
+  // Reports what CPython's symbol table refuses, such as a `nonlocal` with no binding.
+  Scopes(Node* module, Arena& arena, Diagnostics& diagnostics);
+
+  Scope* module() { return &scopes_.front(); }
+  const Scope* module() const { return &scopes_.front(); }
+  // The scope of the body of a Module, FunctionDef, Lambda, ClassDef or comprehension.
+  Scope* scope_of(const Node* node) const { return by_node_.at(node); }
+  // The variable that `name`, as written (not mangled), means in `scope`. Null if that scope never
+  // mentions it.
+  Symbol* resolve(const Scope* scope, std::string_view name) const;
+
+  const std::deque<Scope>& scopes() const { return scopes_; }
+  const std::deque<Symbol>& symbols() const { return symbols_; }
+  bool has_star_import() const { return has_star_import_; }
+
+ private:
+  friend class ScopeBuilder;
+
+  // What one scope does with one name.
+  struct Use {
+    const Scope* scope = nullptr;
+    std::string_view name;
+    Symbol* symbol = nullptr;
+    std::uint32_t roles = 0;
+  };
+  // The place in `table_` that holds, or would hold, this use.
+  std::size_t place_of(const Scope* scope, std::string_view name) const;
+
+  std::deque<Scope> scopes_;
+  std::deque<Symbol> symbols_;
+  std::unordered_map<const Node*, Scope*> by_node_;
+  std::deque<Use> uses_;
+  std::vector<Use*> table_;  // open addressing; its size is a power of two
+  bool has_star_import_ = false;
+};
+
+}  // namespace eml

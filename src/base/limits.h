@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+// Every stated limit on source text. The nesting limits stay within what CPython 3.14 compiles, so
+// that an accepted program always has a translation that runs.
+namespace eml::limits {
+
+inline constexpr std::size_t kSourceBytes = std::size_t{128} << 20;
+inline constexpr int kBracketDepth = 200;
+inline constexpr int kIndentDepth = 99;
+// Loops, `try` and `with` blocks inside one another, in one function.
+inline constexpr int kBlockDepth = 21;
+// Constructs that nest to the right without brackets: `not not x`, `a ** b ** c`, `lambda: lambda:`.
+inline constexpr int kRightNesting = 1000;
+inline constexpr int kElifChain = 5000;
+// The longest path from the root of the tree to a leaf. A sum of N terms is N deep.
+inline constexpr int kTreeDepth = 10000;
+inline constexpr int kDecimalDigits = 4300;
+// Errors reported for one file before the rest are dropped.
+inline constexpr std::size_t kErrorsPerFile = 200;
+// Calls followed in the search for one function's longest call chain.
+inline constexpr int kCallChainSteps = 20000;
+
+}  // namespace eml::limits

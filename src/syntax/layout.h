@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "base/source.h"
+
+namespace eml {
+
+// What the tree leaves out of a source file. Each list is in source order.
+struct Layout {
+  std::vector<Range> comments;  // from the `#` to the end of the line
+  // The literals that were joined into one string, wherever there were several.
+  std::vector<Range> string_pieces;
+  // The keywords `else` and `finally` of statements.
+  std::vector<std::uint32_t> clauses;
+  // The colon that ends each block's header.
+  std::vector<std::uint32_t> colons;
+  std::uint32_t token_count = 0;  // line ends, indents, dedents and the end included
+};
+
+}  // namespace eml
