@@ -1,0 +1,69 @@
+# Each target installs the Debian packages that it lacks. CPYTHON and PYPY name the interpreters to compare with;
+# by default scripts/find-tool looks on PATH and then fetches them with micromamba, if that is installed.
+BUILD ?= build
+PREFIX ?= /usr/local
+export EML := $(abspath $(BUILD))/eml
+CPYTHON ?= $(shell scripts/find-tool python3.14)
+PYPY ?= $(shell scripts/find-tool pypy3)
+UNITTEST = -m unittest discover --start-directory
+
+.PHONY: all run test test-clients test-sanitized lint bench fuzz package install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages build
+	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --target eml
+
+run: all
+	$(EML) run examples/tour.eml
+
+test: all
+	@scripts/install-packages test
+	cmake $(BUILD) --log-level=WARNING
+	cmake --build $(BUILD) --target unit_tests
+	$(BUILD)/unit_tests --gtest_brief=1
+	python3 tests/language/run.py
+	CPYTHON="$(CPYTHON)" python3 $(UNITTEST) tests/cli
+	@python="$(CPYTHON)"; if [ -n "$$python" ]; then set -x; \
+	  "$$python" tests/language/run.py --oracle && "$$python" $(UNITTEST) tests/differential; \
+	else echo "SKIPPED: the comparisons with CPython 3.14. Set CPYTHON, or install micromamba."; fi
+
+node_modules: package-lock.json
+	@scripts/install-packages node
+	npm ci --no-audit --no-fund
+	@touch $@
+
+test-clients: all node_modules
+	@scripts/install-packages browser
+	node --test tests/clients/*.test.mjs
+
+test-sanitized:
+	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS=-DEML_SANITIZE=ON
+	@scripts/install-packages test
+	EML=$(abspath build-sanitized)/eml python3 tests/language/run.py --modes off always collect
+
+lint: all node_modules
+	@scripts/install-packages lint
+	"$$(scripts/find-tool ruff)" check .
+	"$$(scripts/find-tool mypy)"
+	npx eslint .
+	npx tsc
+	BUILD=$(BUILD) scripts/lint-cpp
+
+bench: all
+	CPYTHON="$(CPYTHON)" PYPY="$(PYPY)" bench/run
+
+fuzz: all
+	CPYTHON="$(CPYTHON)" fuzz/run
+
+package: all
+	@scripts/install-packages package
+	cmake --build $(BUILD) --target package
+
+install: all
+	cmake --build $(BUILD)
+	cmake --install $(BUILD) --prefix $(PREFIX) --strip
+
+clean:
+	rm -rf $(BUILD) build-sanitized
