@@ -1,0 +1,44 @@
+// How a run ended, as plain data.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace eml::engine {
+
+inline constexpr int kInterruptedStatus = 130;
+
+enum class Ending : uint8_t {
+  Finished,
+  Exited,  // By SystemExit, with any status.
+  Raised,  // By any other uncaught exception.
+  StepLimit,
+  Limit,    // The sandbox's limit on time, memory or output.
+  Refused,  // It needs Python, and did not start.
+  Gap,      // It turned out to need Python halfway.
+};
+
+struct Frame {
+  std::string file;
+  std::string function;
+  uint32_t line = 0;
+};
+
+struct Outcome {
+  Ending ending = Ending::Finished;
+  int status = 0;
+  // The exception's type as a traceback spells it, and its text. If it needs Python: the construct, and a sentence.
+  std::string error;
+  std::string message;
+  std::vector<Frame> frames;  // Outermost first.
+  std::string report;         // What belongs on standard error, such as the traceback.
+  std::string profile;
+
+  bool needs_python() const { return ending == Ending::Refused || ending == Ending::Gap; }
+};
+
+// Describes the runtime's pending exception, and clears it.
+Outcome take_outcome();
+
+}  // namespace eml::engine
