@@ -7,10 +7,29 @@
 
 namespace eml::rt {
 
+// memcpy, without the call for the short pieces that most text is made of.
+[[gnu::always_inline]] inline void copy_bytes(void* destination, const void* source, size_t size) {
+  auto* to = static_cast<uint8_t*>(destination);
+  const auto* from = static_cast<const uint8_t*>(source);
+  if (size > 16) {
+    std::memcpy(to, from, size);
+  } else if (size >= 8) {
+    std::memcpy(to, from, 8);
+    std::memcpy(to + size - 8, from + size - 8, 8);
+  } else if (size >= 4) {
+    std::memcpy(to, from, 4);
+    std::memcpy(to + size - 4, from + size - 4, 4);
+  } else if (size != 0) {
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
+}
+
 // Collects code points for one new Str. Short text stays on the stack.
 class StrBuilder {
  public:
-  StrBuilder() = default;  // NOLINT(*-member-init): the inline buffer is written before it is read
+  StrBuilder() {}  // not defaulted, so that `StrBuilder{}` does not zero the inline buffer
   StrBuilder(const StrBuilder&) = delete;
   StrBuilder& operator=(const StrBuilder&) = delete;
   ~StrBuilder() {
@@ -19,6 +38,9 @@ class StrBuilder {
 
   size_t length() const { return length_; }
   char32_t at(size_t index) const { return wide_ ? reinterpret_cast<const char32_t*>(data_)[index] : data_[index]; }
+
+  // The text as Latin-1, if every code point is below 256.
+  std::string_view narrow_bytes() const { return {reinterpret_cast<const char*>(data_), length_}; }
 
   void append_character(char32_t code) {
     if (code < 128 && length_ < narrow_room_) [[likely]] {
@@ -29,8 +51,8 @@ class StrBuilder {
   }
   void append(char ascii) { append_character(static_cast<uint8_t>(ascii)); }
   void append_ascii(std::string_view ascii) {
-    if (length_ + ascii.size() <= narrow_room_ && !ascii.empty()) [[likely]] {
-      std::memcpy(data_ + length_, ascii.data(), ascii.size());
+    if (length_ + ascii.size() <= narrow_room_) [[likely]] {
+      copy_bytes(data_ + length_, ascii.data(), ascii.size());
       length_ += ascii.size();
     } else {
       append_latin1(ascii);

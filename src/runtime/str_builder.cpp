@@ -1,0 +1,124 @@
+#include "runtime/str_builder.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "runtime/codecs.h"
+#include "runtime/number_text.h"
+#include "runtime/operations.h"
+#include "runtime/text.h"
+
+namespace eml::rt {
+
+void StrBuilder::free_storage() { std::free(data_); }
+
+void StrBuilder::reserve(size_t extra, bool wide) {
+  if (extra > Str::kMaxLength - length_) throw std::bad_alloc();
+  wide = wide || wide_;
+  const size_t needed = (length_ + extra) * (wide ? 4 : 1);
+  if (needed > byte_room_) {
+    const size_t room = std::max(needed, byte_room_ + byte_room_ / 2);
+    auto* moved = static_cast<uint8_t*>(std::realloc(data_ == inline_ ? nullptr : data_, room));
+    if (moved == nullptr) throw std::bad_alloc();
+    if (data_ == inline_) std::memcpy(moved, inline_, kInlineBytes);
+    data_ = moved;
+    byte_room_ = room;
+  }
+  if (wide && !wide_) {
+    for (size_t i = length_; i-- > 0;) reinterpret_cast<char32_t*>(data_)[i] = data_[i];
+    wide_ = true;
+  }
+  narrow_room_ = wide_ ? 0 : byte_room_;
+}
+
+void StrBuilder::append_latin1(std::string_view bytes) {
+  reserve(bytes.size(), false);
+  const auto* source = reinterpret_cast<const uint8_t*>(bytes.data());
+  if (wide_) {
+    std::copy_n(source, bytes.size(), reinterpret_cast<char32_t*>(data_) + length_);
+  } else {
+    copy_bytes(data_ + length_, source, bytes.size());
+    ascii_ = ascii_ && is_all_ascii(bytes);
+  }
+  length_ += bytes.size();
+}
+
+void StrBuilder::append_repeated(char32_t code, size_t count) {
+  if (count == 0) return;
+  if (code >= 256 || count > narrow_room_ || length_ + count > narrow_room_) reserve(count, code >= 256);
+  if (wide_) {
+    std::fill_n(reinterpret_cast<char32_t*>(data_) + length_, count, code);
+  } else {
+    std::memset(data_ + length_, static_cast<int>(code), count);
+    ascii_ = ascii_ && code < 128;
+  }
+  length_ += count;
+}
+
+void StrBuilder::append_general(const Str* string, size_t start, size_t stop) {
+  if (!string->is_wide()) return append_latin1(string->bytes().substr(start, stop - start));
+  for (; start < stop && !wide_; ++start) append_character(string->wide()[start]);
+  if (start == stop) return;
+  reserve(stop - start, true);
+  std::copy(string->wide() + start, string->wide() + stop, reinterpret_cast<char32_t*>(data_) + length_);
+  length_ += stop - start;
+}
+
+void StrBuilder::append(std::string_view utf8) {
+  while (!utf8.empty()) {
+    const size_t plain = ascii_prefix_length(utf8);
+    append_ascii(utf8.substr(0, plain));
+    utf8.remove_prefix(plain);
+    if (utf8.empty()) break;
+    const Utf8Sequence sequence = read_utf8(utf8, true);
+    // Bytes that are not UTF-8 come only from the system, as in sys.argv, and are kept as Python keeps them.
+    append_character(sequence.fault == nullptr ? sequence.code : kEscapedByteBase + static_cast<uint8_t>(utf8[0]));
+    utf8.remove_prefix(sequence.fault == nullptr ? sequence.size : 1);
+  }
+}
+
+void StrBuilder::append_int(int64_t number) {
+  char text[kMaxInt64Digits + 1];
+  const auto bits = static_cast<uint64_t>(number);
+  char* start = write_decimal_before(std::end(text), number < 0 ? 0 - bits : bits);
+  if (number < 0) *--start = '-';
+  append_ascii({start, std::end(text)});
+}
+
+Status StrBuilder::append_repr(Value value) {
+  if (value.is_small()) {
+    append_int(value.as_small());
+  } else if (value.is_immediate_float()) {
+    DigitBuffer buffer;
+    append_ascii(float_repr(buffer, value.as_immediate_float()));
+  } else {
+    append(EML_TRY(repr_of(value)).as<Str>());
+  }
+  return Ok{};
+}
+
+Status StrBuilder::append_str(Value value) {
+  if (!value.is_object()) return append_repr(value);
+  if (value.is_exactly<Str>()) {
+    append(value.as<Str>());
+  } else {
+    append(EML_TRY(str_of(value)).as<Str>());
+  }
+  return Ok{};
+}
+
+Ref StrBuilder::finish() {
+  Ref result = wide_ ? make_str_from_code_points({reinterpret_cast<const char32_t*>(data_), length_})
+                     : make_narrow_str(narrow_bytes(), ascii_ ? Str::kAscii : 0);
+  clear();
+  return result;
+}
+
+void StrBuilder::clear() {
+  length_ = 0;
+  narrow_room_ = byte_room_;
+  wide_ = false;
+  ascii_ = true;
+}
+
+}  // namespace eml::rt

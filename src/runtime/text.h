@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "runtime/str_builder.h"
+
+// What str, bytes and bytearray have in common, so that their operations are written once.
+namespace eml::rt {
+
+struct ByteArray : Object {
+  std::string content;
+};
+
+extern constinit Type bytearray_type;
+
+inline bool is_bytearray(Value value) {
+  return value.is_object() && value.object()->kind == Kind::Other && is_instance(value, bytearray_type);
+}
+inline bool is_bytes_like(Value value) { return value.is<Bytes>() || is_bytearray(value); }
+Ref make_bytearray(std::string_view bytes);
+// The view lasts until the program's code next runs. Else "a bytes-like object is required, not 'str'".
+Result<std::string_view> bytes_of(Value value);
+// bytes(value) for what has __bytes__, is bytes-like, or yields ints.
+Ref convert_to_bytes(Value value);
+
+Str* empty_str();
+
+// The caller writes the code points, which must suit `width`: Str::kAscii, Str::kWide or 0. `length` is at least 2,
+// unless the string is wide.
+inline Str* allocate_str(size_t length, uint8_t width) {
+  if (length > Str::kMaxLength) throw std::bad_alloc();
+  Str* string = allocate<Str>(str_type, width == Str::kWide ? length * 4 : length);
+  string->flags = width;
+  string->length = static_cast<uint32_t>(length);
+  string->cached_hash = 0;
+  return string;
+}
+Bytes* allocate_bytes(size_t length);
+
+// `target` is at least as wide as `source`.
+[[gnu::always_inline]] inline void copy_code_points(Str* target, size_t offset, const Str* source) {
+  if (!target->is_wide()) [[likely]] {
+    copy_bytes(target->narrow() + offset, source->narrow(), source->length);
+  } else if (source->is_wide()) {
+    std::memcpy(target->wide() + offset, source->wide(), source->byte_size());
+  } else {
+    std::copy_n(source->narrow(), source->length, target->wide() + offset);
+  }
+}
+
+inline Ref make_narrow_str(std::string_view bytes, uint8_t width) {
+  if (bytes.size() <= 1) return bytes.empty() ? empty_str() : narrow_character(bytes[0]);
+  Str* string = allocate_str(bytes.size(), width);
+  copy_bytes(string->narrow(), bytes.data(), bytes.size());
+  return Ref::adopt(string);
+}
+inline Ref make_ascii(std::string_view ascii) { return make_narrow_str(ascii, Str::kAscii); }
+Ref make_latin1(std::string_view bytes);
+Ref make_str_from_code_points(std::u32string_view codes);
+Ref exact_str(Str* string);
+// The UTF-8 of a string, which uses `storage` unless it is ASCII.
+std::string_view utf8_view(const Str* string, std::string& storage);
+
+size_t ascii_prefix_length(std::string_view bytes);
+inline bool is_all_ascii(std::string_view bytes) { return ascii_prefix_length(bytes) == bytes.size(); }
+constexpr bool is_ascii_space(char32_t code) { return code == ' ' || (code >= '\t' && code <= '\r'); }
+uint32_t hash_bytes(std::string_view bytes);  // never 0
+// As \xhh, \uhhhh or \Uhhhhhhhh.
+void append_escape(StrBuilder& out, char32_t code);
+
+enum class Flavor : uint8_t { Str, Bytes, ByteArray };
+
+inline constexpr size_t kNotFound = SIZE_MAX;
+
+// A view of a str, bytes or bytearray. One of a bytearray lasts until the program's code next runs.
+class Text {
+ public:
+  explicit Text(const Str* string)
+      : data_(string->narrow()),
+        length_(string->length),
+        owner_(string),
+        flavor_(Flavor::Str),
+        width_(string->flags & (Str::kWide | Str::kAscii)) {}
+  explicit Text(Value value) : Text(value.object()->kind == Kind::Str ? Text(value.as<Str>()) : of_bytes(value)) {}
+  explicit Text(std::string_view bytes, Flavor flavor = Flavor::Bytes)
+      : data_(reinterpret_cast<const uint8_t*>(bytes.data())), length_(bytes.size()), flavor_(flavor) {}
+
+  size_t length() const { return length_; }
+  Flavor flavor() const { return flavor_; }
+  bool is_str() const { return flavor_ == Flavor::Str; }
+  bool is_wide() const { return width_ == Str::kWide; }
+  bool is_ascii() const { return width_ == Str::kAscii; }  // known only for a str
+  char32_t operator[](size_t index) const {
+    return is_wide() ? reinterpret_cast<const char32_t*>(data_)[index] : data_[index];
+  }
+  std::string_view bytes() const { return {reinterpret_cast<const char*>(data_), is_wide() ? length_ * 4 : length_}; }
+
+  // An exact object of the same flavor.
+  Ref slice(size_t start, size_t stop) const {
+    if (is_ascii() && stop - start != length_) [[likely]]
+      return make_ascii({reinterpret_cast<const char*>(data_) + start, stop - start});
+    return slice_general(start, stop);
+  }
+  Ref whole() const { return slice_general(0, length_); }
+  Ref finish(StrBuilder& builder) const;
+  void append_to(StrBuilder& out, size_t start, size_t stop) const {
+    if (is_str()) {
+      out.append(owner_.as<Str>(), start, stop);
+    } else {
+      out.append_latin1(bytes().substr(start, stop - start));
+    }
+  }
+  void append_to(StrBuilder& out) const { append_to(out, 0, length_); }
+
+  // All of these need start <= stop <= length().
+  bool matches_at(const Text& part, size_t start) const;
+  size_t find(char32_t code, size_t start, size_t stop) const;
+  size_t find(const Text& part, size_t start, size_t stop) const;
+  size_t find_last(const Text& part, size_t start, size_t stop) const;
+  bool has(char32_t code) const { return find(code, 0, length_) != kNotFound; }
+
+ private:
+  static Text of_bytes(Value value);
+  Ref slice_general(size_t start, size_t stop) const;
+
+  const uint8_t* data_;
+  size_t length_;
+  Value owner_;
+  Flavor flavor_;
+  uint8_t width_ = 0;
+};
+
+// Operations of TypeSpec that suit all three types.
+Result<int64_t> text_length(Value self);
+Ref text_get_item(Value self, Value key);
+Ref text_repeat(Value self, int64_t times);
+Ref text_iterate(Value self);
+
+// Between quotes and with escapes, as repr shows it.
+void append_quoted(StrBuilder& out, const Text& text);
+Ref bytes_percent_format(Value format, Value arguments);
+
+}  // namespace eml::rt

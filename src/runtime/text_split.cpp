@@ -1,0 +1,223 @@
+#include "runtime/arguments.h"
+#include "runtime/numbers.h"
+#include "runtime/operations.h"
+#include "runtime/text_methods.h"
+#include "runtime/unicode.h"
+
+namespace eml::rt::text_method {
+namespace {
+
+bool is_space_at(const Text& text, size_t index) {
+  return text.is_str() ? unicode::is_space(text[index]) : is_ascii_space(text[index]);
+}
+
+// Gathers the parts on the stack, so that a short list is allocated once and exactly.
+class Parts {
+ public:
+  explicit Parts(const Text& text) : text_(text) {}
+  Parts(const Parts&) = delete;
+  Parts& operator=(const Parts&) = delete;
+
+  void add(size_t start, size_t stop) {
+    if (waiting_ == kBatch) flush();
+    spans_[waiting_][0] = start;
+    spans_[waiting_++][1] = stop;
+  }
+  Ref finish() {
+    list_reserve(list_.as<List>(), list_.as<List>()->size + waiting_);
+    flush();
+    return std::move(list_);
+  }
+
+ private:
+  static constexpr size_t kBatch = 32;
+
+  void flush() {
+    for (size_t i = 0; i < waiting_; ++i) list_append(list_.as<List>(), text_.slice(spans_[i][0], spans_[i][1]));
+    waiting_ = 0;
+  }
+
+  const Text& text_;
+  Ref list_ = make_list();
+  size_t waiting_ = 0;
+  size_t spans_[kBatch][2];
+};
+
+void split_at_spaces(Parts& parts, const Text& text, uint64_t limit) {
+  for (size_t i = 0;; --limit) {
+    while (i < text.length() && is_space_at(text, i)) ++i;
+    if (i == text.length()) return;
+    if (limit == 0) return parts.add(i, text.length());
+    const size_t start = i;
+    while (i < text.length() && !is_space_at(text, i)) ++i;
+    parts.add(start, i);
+  }
+}
+
+void split_at_spaces_backward(Parts& parts, const Text& text, uint64_t limit) {
+  for (size_t i = text.length();; --limit) {
+    while (i > 0 && is_space_at(text, i - 1)) --i;
+    if (i == 0) return;
+    if (limit == 0) return parts.add(0, i);
+    const size_t stop = i;
+    while (i > 0 && !is_space_at(text, i - 1)) --i;
+    parts.add(i, stop);
+  }
+}
+
+void split_at(Parts& parts, const Text& text, const Text& separator, uint64_t limit) {
+  size_t start = 0;
+  for (size_t found = 0; limit != 0 && (found = text.find(separator, start, text.length())) != kNotFound; --limit) {
+    parts.add(start, found);
+    start = found + separator.length();
+  }
+  parts.add(start, text.length());
+}
+
+void split_at_backward(Parts& parts, const Text& text, const Text& separator, uint64_t limit) {
+  size_t stop = text.length();
+  for (size_t found = 0; limit != 0 && (found = text.find_last(separator, 0, stop)) != kNotFound; --limit) {
+    parts.add(found + separator.length(), stop);
+    stop = found;
+  }
+  parts.add(0, stop);
+}
+
+Ref split_from(const Args& arguments, std::string_view function, bool backward) {
+  const auto [separator, limit_argument] =
+      EML_TRY(parse_arguments(arguments.after_first(), {function}, {"sep", "maxsplit"}));
+  // A negative limit becomes a huge one.
+  const auto limit = static_cast<uint64_t>(limit_argument.is_absent() ? -1 : EML_TRY(to_int64(limit_argument)));
+  const Text text(arguments[0]);
+  Parts parts(text);
+  if (is_absent_or_none(separator)) {
+    backward ? split_at_spaces_backward(parts, text, limit) : split_at_spaces(parts, text, limit);
+  } else {
+    if (!text.is_str()) {
+      EML_TRY(bytes_of(separator));
+    } else if (!separator.is<Str>()) {
+      return raise(type_error, {"must be str or None, not ", type_name(separator)});
+    }
+    const Text mark(separator);
+    if (mark.length() == 0) return raise(value_error, {"empty separator"});
+    backward ? split_at_backward(parts, text, mark, limit) : split_at(parts, text, mark, limit);
+  }
+  Ref list = parts.finish();
+  if (backward) std::reverse(list.as<List>()->items, list.as<List>()->items + list.as<List>()->size);
+  return list;
+}
+
+Ref partition_from(const Args& arguments, bool backward) {
+  EML_TRY(check_part(arguments[0], arguments[1]));
+  const Text text(arguments[0]);
+  const Text separator(arguments[1]);
+  if (separator.length() == 0) return raise(value_error, {"empty separator"});
+  const size_t length = text.length();
+  const size_t found = backward ? text.find_last(separator, 0, length) : text.find(separator, 0, length);
+  if (found == kNotFound) {
+    const size_t cut = backward ? 0 : length;
+    return make_tuple({text.slice(0, cut), text.slice(0, 0), text.slice(cut, length)});
+  }
+  const size_t after = found + separator.length();
+  const Ref middle = text.flavor() == Flavor::ByteArray ? text.slice(found, after) : Ref(arguments[1]);
+  return make_tuple({text.slice(0, found), middle, text.slice(after, length)});
+}
+
+template <class Test>
+Ref strip_while(const Text& text, bool left, bool right, Test is_stripped) {
+  size_t start = 0;
+  size_t stop = text.length();
+  while (left && start < stop && is_stripped(start)) ++start;
+  while (right && start < stop && is_stripped(stop - 1)) --stop;
+  return text.slice(start, stop);
+}
+
+Ref strip_ends(const Args& arguments, std::string_view function, bool left, bool right) {
+  const Text text(arguments[0]);
+  if (is_absent_or_none(arguments.optional(1))) {
+    return strip_while(text, left, right, [&](size_t i) { return is_space_at(text, i); });
+  }
+  if (text.is_str() && !arguments[1].is<Str>()) return raise(type_error, {function, " arg must be None or str"});
+  EML_TRY(check_part(arguments[0], arguments[1]));
+  const Text unwanted(arguments[1]);
+  return strip_while(text, left, right, [&](size_t i) { return unwanted.has(text[i]); });
+}
+
+Ref join_bytes(const Text& separator, std::span<const Value> items) {
+  std::string joined;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (!is_bytes_like(items[i])) {
+      return raise(type_error,
+                   {"sequence item ", i, ": expected a bytes-like object, ", type_name(items[i]), " found"});
+    }
+    if (i != 0) joined += separator.bytes();
+    joined += Text(items[i]).bytes();
+  }
+  return Text(joined, separator.flavor()).whole();
+}
+
+Ref join_strs(const Str* separator, std::span<const Value> items) {
+  size_t length = items.empty() ? 0 : (items.size() - 1) * separator->length;
+  unsigned any_flags = items.size() > 1 ? separator->flags : 0;
+  unsigned all_flags = separator->flags;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (!items[i].is<Str>()) {
+      return raise(type_error, {"sequence item ", i, ": expected str instance, ", type_name(items[i]), " found"});
+    }
+    length += items[i].as<Str>()->length;
+    any_flags |= items[i].object()->flags;
+    all_flags &= items[i].object()->flags;
+  }
+  if (items.size() <= 1 || separator->length == 0) return str_concat_all(items.data(), items.size());
+  if (length == 1) return Text(separator).whole();
+  const bool wide = (any_flags & Str::kWide) != 0;
+  Str* result = allocate_str(length, wide ? Str::kWide : all_flags & Str::kAscii);
+  copy_code_points(result, 0, items[0].as<Str>());
+  size_t offset = items[0].as<Str>()->length;
+  for (const Value item : items.subspan(1)) {
+    copy_code_points(result, offset, separator);
+    copy_code_points(result, offset + separator->length, item.as<Str>());
+    offset += size_t{separator->length} + item.as<Str>()->length;
+  }
+  return Ref::adopt(result);
+}
+
+}  // namespace
+
+Ref split(const Args& arguments) { return split_from(arguments, "split", false); }
+Ref rsplit(const Args& arguments) { return split_from(arguments, "rsplit", true); }
+Ref partition(const Args& arguments) { return partition_from(arguments, false); }
+Ref rpartition(const Args& arguments) { return partition_from(arguments, true); }
+Ref strip(const Args& arguments) { return strip_ends(arguments, "strip", true, true); }
+Ref lstrip(const Args& arguments) { return strip_ends(arguments, "lstrip", true, false); }
+Ref rstrip(const Args& arguments) { return strip_ends(arguments, "rstrip", false, true); }
+
+Ref splitlines(const Args& arguments) {
+  const auto [keep_argument] = EML_TRY(parse_arguments(arguments.after_first(), {"splitlines"}, {"keepends"}));
+  const bool keeps_ends = EML_TRY(optional_flag(keep_argument));
+  const Text text(arguments[0]);
+  const auto ends_line = [&](char32_t code) {
+    return text.is_str() ? unicode::is_line_break(code) : code == '\n' || code == '\r';
+  };
+  Parts parts(text);
+  for (size_t start = 0, next = 0; start < text.length(); start = next) {
+    size_t stop = start;
+    while (stop < text.length() && !ends_line(text[stop])) ++stop;
+    next = std::min(stop + 1, text.length());
+    if (next < text.length() && text[stop] == '\r' && text[next] == '\n') ++next;
+    parts.add(start, keeps_ends ? next : stop);
+  }
+  return parts.finish();
+}
+
+Ref join(const Args& arguments) {
+  Ref items = arguments[1];
+  if (!items->is_exactly<List>() && !items->is_exactly<Tuple>()) {
+    if (!is_iterable(items)) return raise(type_error, {"can only join an iterable"});
+    items = EML_TRY(list_from(items));
+  }
+  const std::span<const Value> parts = items->is<List>() ? items.as<List>()->span() : items.as<Tuple>()->span();
+  return arguments[0].is<Str>() ? join_strs(arguments[0].as<Str>(), parts) : join_bytes(Text(arguments[0]), parts);
+}
+
+}  // namespace eml::rt::text_method

@@ -1,0 +1,61 @@
+#include "runtime/unicode.h"
+
+#include <unicase.h>
+#include <unictype.h>
+
+#include <algorithm>
+
+namespace eml::rt::unicode {
+namespace {
+
+// The ideographs with a numeric value. Those values come from the Unihan database, which libunistring leaves out.
+constexpr char32_t kNumericIdeographs[] = {
+    0x3405,  0x3483,  0x382A,  0x3B4D,  0x4E00,  0x4E03,  0x4E07,  0x4E09,  0x4E24,  0x4E5D,  0x4E8C,  0x4E94,
+    0x4E96,  0x4EAC,  0x4EBF,  0x4EC0,  0x4EDF,  0x4EE8,  0x4F0D,  0x4F70,  0x4FE9,  0x5006,  0x5104,  0x5146,
+    0x5169,  0x516B,  0x516D,  0x5341,  0x5343,  0x5344,  0x5345,  0x534C,  0x53C1,  0x53C2,  0x53C3,  0x53C4,
+    0x56DB,  0x58F1,  0x58F9,  0x5E7A,  0x5EFE,  0x5EFF,  0x5F0C,  0x5F0D,  0x5F0E,  0x5F10,  0x62D0,  0x62FE,
+    0x634C,  0x67D2,  0x6D1E,  0x6F06,  0x7396,  0x767E,  0x7695,  0x79ED,  0x8086,  0x842C,  0x8CAE,  0x8CB3,
+    0x8D30,  0x920E,  0x94A9,  0x9621,  0x9646,  0x964C,  0x9678,  0x96F6,  0xF96B,  0xF973,  0xF978,  0xF9B2,
+    0xF9D1,  0xF9D3,  0xF9FD,  0x20001, 0x20064, 0x200E2, 0x20121, 0x2092A, 0x20983, 0x2098C, 0x2099C, 0x20AEA,
+    0x20AFD, 0x20B19, 0x22390, 0x22998, 0x23B1B, 0x2626D, 0x2F890};
+
+bool in_categories(char32_t code, uint32_t mask) { return uc_is_general_category_withtable(code, mask); }
+
+}  // namespace
+
+int decimal_value(char32_t code) { return uc_decimal_value(code); }
+bool is_alpha(char32_t code) { return code < 128 ? (code | 0x20) - 'a' < 26 : in_categories(code, UC_CATEGORY_MASK_L); }
+bool is_decimal(char32_t code) { return code < 128 ? code - '0' < 10 : uc_decimal_value(code) >= 0; }
+bool is_digit(char32_t code) { return code < 128 ? code - '0' < 10 : uc_digit_value(code) >= 0; }
+bool is_numeric(char32_t code) {
+  if (code < 128) return code - '0' < 10;
+  return uc_numeric_value(code).denominator != 0 ||
+         std::binary_search(std::begin(kNumericIdeographs), std::end(kNumericIdeographs), code);
+}
+bool is_alphanumeric(char32_t code) { return is_alpha(code) || is_numeric(code); }
+bool is_printable(char32_t code) {
+  return code < 128 ? code >= ' ' && code != 127 : !in_categories(code, UC_CATEGORY_MASK_C | UC_CATEGORY_MASK_Z);
+}
+bool is_lower(char32_t code) { return code < 128 ? code - 'a' < 26 : uc_is_property_lowercase(code); }
+bool is_upper(char32_t code) { return code < 128 ? code - 'A' < 26 : uc_is_property_uppercase(code); }
+bool is_title(char32_t code) { return code >= 128 && in_categories(code, UC_CATEGORY_MASK_Lt); }
+bool is_cased(char32_t code) { return code < 128 ? is_alpha(code) : uc_is_property_cased(code); }
+bool is_case_ignorable(char32_t code) { return uc_is_property_case_ignorable(code); }
+bool starts_identifier(char32_t code) { return code == '_' || uc_is_property_xid_start(code); }
+bool continues_identifier(char32_t code) { return uc_is_property_xid_continue(code); }
+
+void append_in_case(StrBuilder& out, char32_t code, Case wanted) {
+  if (code < 128) {
+    const bool lowers = wanted == Case::Lower || wanted == Case::Folded;
+    return out.append_character(is_alpha(code) ? (lowers ? code | 0x20 : code & ~0x20U) : code);
+  }
+  if (is_surrogate(code) || wanted == Case::Unchanged) return out.append_character(code);
+  const uint32_t source = code;
+  uint32_t mapped[8];  // no mapping is longer than three, so libunistring never allocates
+  size_t count = std::size(mapped);
+  constexpr decltype(&u32_tolower) kMappings[] = {u32_tolower, u32_toupper, u32_totitle, u32_casefold};
+  kMappings[static_cast<size_t>(wanted)](&source, 1, nullptr, nullptr, mapped, &count);
+  for (size_t i = 0; i < count; ++i) out.append_character(mapped[i]);
+}
+
+}  // namespace eml::rt::unicode
