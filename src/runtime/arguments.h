@@ -45,6 +45,8 @@ Result<std::array<Value, N>> parse_arguments(const Args& arguments, const Signat
 }
 
 inline constexpr size_t kAnyCount = SIZE_MAX;
+// As MethodDef::most, it sets no limit.
+inline constexpr uint8_t kAnyNumber = 255;
 
 [[gnu::cold]] Failure raise_no_keywords(std::string_view function);
 [[gnu::cold]] Failure raise_positional_count(std::string_view function, size_t count, size_t least, size_t most);

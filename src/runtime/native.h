@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/errors.h"
 #include "runtime/objects.h"
 
 // Small aids for defining native types and modules.
@@ -39,11 +40,33 @@ T* allocate_as(Type& base, Type* type, size_t extra = 0) {
   return object;
 }
 
+// The TypeSpec::construct of a type that leaves its arguments to `initialize`.
+template <class T, Type* Base>
+Ref construct_empty(Type* type, const Args& /*arguments*/) {
+  return Ref::adopt(allocate_as<T>(*Base, type));
+}
+
 inline Ref none() { return Ref::adopt(Value::none()); }
 inline Ref not_implemented() { return Ref::adopt(Value::not_implemented()); }
 inline Ref exhausted() { return Ref::adopt(Value::exhausted()); }
+inline Ref none_after(Status status) { return status.ok() ? none() : Ref(); }
 // For an optional member, which is empty where Python has None.
 inline Ref or_none(const Ref& value) { return value ? value : none(); }
+
+// A PropertyDef's `get` and `set` for a Ref member, such as get_member_of<&Slice::start>.
+template <class T>
+T* holder_of(Value self, Ref T::* /*member*/) {
+  return self.as<T>();
+}
+template <auto Member>
+Ref get_member_of(Value self) {
+  return or_none(holder_of(self, Member)->*Member);
+}
+template <auto Member>
+Status set_member_of(Value self, Value value) {
+  holder_of(self, Member)->*Member = value;
+  return Ok{};
+}
 
 // The result of a comparison, given a negative, zero or positive ordering.
 constexpr bool ordering_satisfies(CompareOp op, int64_t ordering) {
@@ -79,6 +102,9 @@ Type* find_exception_type(std::string_view name);
 [[gnu::cold]] Failure raise_unicode_error(Type& type, std::string_view encoding, Value object, int64_t start,
                                           int64_t end, std::string_view reason);
 [[gnu::cold]] Failure raise_key_error(Value key);
+// NameError or a subclass, with its `name` set.
+[[gnu::cold]] Failure raise_name_error(Type& type, Str* name, std::initializer_list<Piece> message);
+[[gnu::cold]] Failure add_note_to_pending(std::initializer_list<Piece> note);
 
 // Marks a container whose repr is being made, so that one that holds itself can print "[...]".
 class ReprGuard {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -140,6 +141,8 @@ struct TypeDetails {
   std::vector<Type*> subclasses;
   // Slot i of an Instance holds the attribute layout[i], an interned name. It only ever grows.
   std::vector<Str*> layout;
+  std::vector<Str*> declared_slots;  // the names in `__slots__`, with those of the bases
+  std::string utf8_name;             // what a class's TypeSpec::name views
 };
 
 extern constinit Type type_type;

@@ -1,0 +1,190 @@
+// The builtin functions that consume iterables.
+#include "library/builtins.h"
+#include "library/text_builtins.h"
+#include "runtime/compensated_sum.h"
+#include "runtime/containers.h"
+#include "runtime/object_model.h"
+#include "runtime/prelude.h"
+
+namespace eml::rt {
+namespace {
+
+// any() stops at the first true item, and all() at the first false one.
+template <bool Decisive>
+Ref any_or_all(const Args& arguments) {
+  const Ref iterator = EML_TRY(iterate(arguments[0]));
+  for (;;) {
+    const Ref item = EML_TRY(next_item(iterator));
+    if (item->is_exhausted()) return make_bool(!Decisive);
+    if ((item->is_bool() ? item->is_true() : EML_TRY(is_truthy(item))) == Decisive) return make_bool(Decisive);
+    EML_TRY(poll());
+  }
+}
+
+template <CompareOp Op>
+inline Result<bool> beats(Value candidate, Value best) {
+  const Value low = Op == CompareOp::Less ? candidate : best;
+  const Value high = Op == CompareOp::Less ? best : candidate;
+  if (low.is_small() && high.is_small()) return low.as_small() < high.as_small();
+  if (low.is_immediate_float() && high.is_immediate_float())
+    return low.as_immediate_float() < high.as_immediate_float();
+  return compare_truth(Op, candidate, best);
+}
+
+template <CompareOp Op>
+Ref extreme(const Args& arguments) {
+  constexpr const char* kName = Op == CompareOp::Less ? "min" : "max";
+  if (arguments.count >= 2 && arguments.names == nullptr) {
+    Value best = arguments[0];
+    for (size_t i = 1; i < arguments.count; ++i) best = EML_TRY(beats<Op>(arguments[i], best)) ? arguments[i] : best;
+    return best;
+  }
+  EML_TRY(check_count(arguments, kName, 1, kAnyCount));
+  const auto options = EML_TRY(parse_arguments(keywords_only(arguments), {kName, 0, 0}, {"key", "default"}));
+  const Value key_function = options[0];
+  const Value fallback = options[1];
+  if (arguments.count > 1 && !fallback.is_absent()) {
+    return raise(type_error, {"Cannot specify a default for ", kName, "() with multiple positional arguments"});
+  }
+  const Ref items = arguments.count == 1 ? Ref(arguments[0]) : make_tuple({arguments.values, arguments.count});
+  Ref best;
+  Ref best_key;
+  EML_TRY(for_each_item(items, [&](Ref item) -> Status {
+    Ref key = is_absent_or_none(key_function) ? item : EML_TRY(call(key_function, {item}));
+    if (best && !EML_TRY(beats<Op>(key, best_key))) return Ok{};
+    best = std::move(item);
+    best_key = std::move(key);
+    return Ok{};
+  }));
+  if (best || !fallback.is_absent()) return best ? best : Ref(fallback);
+  return raise(value_error, {kName, "() iterable argument is empty"});
+}
+
+class RunningSum {
+ public:
+  explicit RunningSum(Value start) : sum_(begin_sum(start)) {}
+  RunningSum(const RunningSum&) = delete;
+  RunningSum& operator=(const RunningSum&) = delete;
+  ~RunningSum() {
+    release(sum_.total);
+    release(sum_.compensation);
+  }
+
+  Status add(Value item) {
+    int64_t total = 0;
+    if (is_in(SumPhase::Int) && sum_.total.is_small() && item.is_small() &&
+        !__builtin_add_overflow(static_cast<int64_t>(sum_.total.bits()), static_cast<int64_t>(item.bits()), &total)) {
+      sum_.total = Value::from_bits(total);
+      return Ok{};
+    }
+    return add_to_sum(sum_, item);
+  }
+
+  // Adds the leading items that keep the total in registers, and returns how many there were.
+  size_t add_run(std::span<const Value> items) {
+    size_t count = 0;
+    if (is_in(SumPhase::Int) && sum_.total.is_small()) {
+      auto total = static_cast<int64_t>(sum_.total.bits());
+      for (int64_t next = 0; count < items.size() && items[count].is_small() &&
+                             !__builtin_add_overflow(total, static_cast<int64_t>(items[count].bits()), &next);
+           ++count) {
+        total = next;
+      }
+      sum_.total = Value::from_bits(total);
+    } else if (is_in(SumPhase::Float)) {
+      CompensatedSum running{float_value(sum_.total), float_value(sum_.compensation)};
+      for (; count < items.size() && items[count].is_immediate_float(); ++count)
+        running.add(items[count].as_immediate_float());
+      replace(sum_.total, make_float(running.total).take());
+      replace(sum_.compensation, make_float(running.error).take());
+    }
+    return count;
+  }
+
+  Ref result() const { return finish_sum(sum_); }
+
+ private:
+  bool is_in(SumPhase phase) const { return sum_.phase == Value::small(static_cast<int64_t>(phase)); }
+
+  Sum sum_;
+};
+
+Ref builtin_sum(const Args& arguments) {
+  const auto [items, start] = EML_TRY(parse_arguments(arguments, {"sum", 1}, {"", "start"}));
+  const bool is_sequence = is_exact_sequence(items);
+  const Ref source = is_sequence ? Ref(items) : EML_TRY(iterate(items));
+  if (start.is<Str>()) return raise(type_error, {"sum() can't sum strings [use ''.join(seq) instead]"});
+  if (start.is<Bytes>()) return raise(type_error, {"sum() can't sum bytes [use b''.join(seq) instead]"});
+  if (start.is_object() && is_instance(start, bytearray_type)) {
+    return raise(type_error, {"sum() can't sum bytearray [use b''.join(seq) instead]"});
+  }
+  RunningSum sum(start.is_absent() ? Value::small(0) : start);
+  for (size_t i = 0; is_sequence && i < items_of(source).size(); ++i) {
+    i += sum.add_run(items_of(source).subspan(i));
+    if (i < items_of(source).size()) EML_TRY(sum.add(Ref(items_of(source)[i])));
+  }
+  while (!is_sequence) {
+    const Ref item = EML_TRY(next_item(source));
+    if (item->is_exhausted()) break;
+    EML_TRY(sum.add(item));
+    EML_TRY(poll());
+  }
+  return sum.result();
+}
+
+Ref builtin_sorted(const Args& arguments) {
+  EML_TRY(check_count(arguments, "sorted", 1, 1));
+  Ref list = EML_TRY(list_from(arguments[0]));
+  EML_TRY(list_sort(list.as<List>(), keywords_only(arguments)));
+  return list;
+}
+
+// The source of this Adapter is the sentinel.
+Ref next_until_sentinel(Value self) {
+  auto* adapter = self.as<Adapter>();
+  if (!adapter->function) return exhausted();
+  Ref item = EML_TRY(end_on_stop(call(Ref(adapter->function), {})));
+  if (!item->is_exhausted() && !EML_TRY(same_or_equal(adapter->source, item))) return item;
+  adapter->function = Ref();
+  return exhausted();
+}
+
+constinit Type callable_iterator_type{iterator_spec<Adapter>("callable_iterator", next_until_sentinel)};
+
+Ref builtin_iter(const Args& arguments) {
+  if (arguments.count == 1) return iterate(arguments[0]);
+  if (type_of(arguments[0])->spec.call == nullptr) return raise(type_error, {"iter(v, w): v must be callable"});
+  auto* adapter = allocate<Adapter>(callable_iterator_type);
+  adapter->function = arguments[0];
+  adapter->source = arguments[1];
+  return Ref::adopt(adapter);
+}
+
+Ref builtin_next(const Args& arguments) {
+  Type* type = type_of(arguments[0]);
+  if (type->spec.next == nullptr) return raise(type_error, {"'", type->spec.name, "' object is not an iterator"});
+  if (arguments.count == 2) {
+    Ref item = next_item(arguments[0]);
+    return item->is_exhausted() ? Ref(arguments[1]) : item;
+  }
+  // A class's own StopIteration reaches the caller.
+  if (type->is_class) return call_attribute(*find_in_type(type, EML_NAME("__next__")), arguments[0], {});
+  return next_or_stop(arguments[0], type->spec.next);
+}
+
+constexpr MethodDef kFunctions[] = {
+    {"all", any_or_all<false>, Convention::OneArgument},
+    {"any", any_or_all<true>, Convention::OneArgument},
+    {"iter", builtin_iter, Convention::Positional, 1, 2},
+    {"max", extreme<CompareOp::Greater>},
+    {"min", extreme<CompareOp::Less>},
+    {"next", builtin_next, Convention::Positional, 1, 2},
+    {"sorted", builtin_sorted},
+    {"sum", builtin_sum},
+};
+
+}  // namespace
+
+std::span<const MethodDef> iteration_builtins() { return kFunctions; }
+
+}  // namespace eml::rt

@@ -1,0 +1,59 @@
+// Calling any value.
+
+#include "runtime/object_model.h"
+#include "runtime/prelude.h"
+
+namespace eml::rt {
+namespace {
+
+// Whether binding it only puts the receiver before the arguments.
+bool is_plain_method(Value attribute) {
+  const Type* type = type_of(attribute);
+  return attribute.has_kind(Kind::Function) || type == &method_descriptor_type || type == &slot_wrapper_type;
+}
+
+}  // namespace
+
+Ref call(Value callee, const Args& arguments) {
+  const auto function = type_of(callee)->spec.call;
+  if (function == nullptr) [[unlikely]]
+    return raise(type_error, {"'", type_name(callee), "' object is not callable"});
+  return function(callee, arguments);
+}
+
+Ref call_with_receiver(Value callee, Value receiver, const Args& arguments) {
+  const PrefixedArgs all(receiver, arguments);
+  return call(callee, all);
+}
+
+Ref call_attribute(Value attribute, Value receiver, const Args& arguments) {
+  if (is_plain_method(attribute)) return call_with_receiver(Ref(attribute), receiver, arguments);
+  return call(EML_TRY(bind_attribute(attribute, receiver, type_of(receiver))), arguments);
+}
+
+Ref call_method(Value object, Str* name, std::initializer_list<Value> arguments) {
+  Type* type = type_of(object);
+  if (type->spec.get_attribute == nullptr) {
+    const Value* found = find_in_type(type, name);
+    if (found != nullptr && is_plain_method(*found) && own_attribute(object, name).is_absent()) {
+      return call_attribute(*found, object, arguments);
+    }
+  }
+  return call(EML_TRY(get_attribute(object, name)), arguments);
+}
+
+Ref call_with_keywords(Value callee, std::span<const Value> positional, Dict* keywords) {
+  if (keywords == nullptr || keywords->size == 0) return call(callee, Args{positional.data(), positional.size()});
+  const Ref values = make_list(positional);
+  const Ref names = make_list();
+  size_t position = 0;
+  while (const DictEntry* entry = keywords->next_entry(position)) {
+    if (!entry->key.is<Str>()) return raise(type_error, {"keywords must be strings"});
+    list_append(names.as<List>(), entry->key);
+    list_append(values.as<List>(), entry->value);
+  }
+  const Ref name_tuple = make_tuple(names.as<List>()->span());
+  return call(callee, Args{values.as<List>()->items, positional.size(), name_tuple.as<Tuple>()});
+}
+
+}  // namespace eml::rt

@@ -1,0 +1,335 @@
+// The dict type and mappingproxy. The table itself is in dict_table.cpp.
+#include "runtime/containers.h"
+#include "runtime/iterators.h"
+#include "runtime/object_model.h"
+#include "runtime/prelude.h"
+
+namespace eml::rt {
+namespace {
+
+// Null if the key is missing.
+inline Result<DictEntry*> find(Value self, Value key) {
+  auto* dict = self.as<Dict>();
+  if ((dict->flags & Dict::kOtherKeys) == 0) {
+    if (key.is_exactly<Str>()) return dict_find_str(dict, key.as<Str>());
+    if (key.is_small()) return dict_find_small(dict, key);
+  }
+  return dict_find(dict, key);
+}
+
+Status merge_table(Dict* dict, const Dict* source) {
+  const uint32_t size = source->size;
+  size_t position = 0;
+  while (const DictEntry* entry = source->next_entry(position)) {
+    const Ref key = entry->key;
+    const Ref value = entry->value;
+    const int64_t hash = entry->hash;
+    if (DictEntry* existing = EML_TRY(dict_find(dict, key, hash))) {
+      replace(existing->value, retain(value));
+    } else {
+      dict_insert_new(dict, key, hash, value);
+    }
+    if (source->size != size) return raise(runtime_error, {"dict mutated during update"});
+  }
+  return Ok{};
+}
+
+Status merge_mapping(Value dict, Value mapping, StoreItem store) {
+  if (store == dict_set_item && is_plain_dict(mapping)) return merge_table(dict.as<Dict>(), mapping.as<Dict>());
+  const Ref listed = EML_TRY(call_method(mapping, EML_NAME("keys"), {}));
+  if (!is_iterable(listed)) {
+    return raise(type_error, {type_name(mapping), ".keys() returned a non-iterable (type ", type_name(listed), ")"});
+  }
+  return for_each_item(EML_TRY(list_from(listed)),
+                       [&](const Ref& key) -> Status { return store(dict, key, EML_TRY(get_item(mapping, key))); });
+}
+
+Ref pair_from(Value item, int64_t position) {
+  if (is_exact_sequence(item)) return item;
+  Ref pair = is_iterable(item) ? list_from(item) : raise(type_error, {"object is not iterable"});
+  if (pair || !is_instance(state.exception, type_error)) return pair;
+  return add_note_to_pending({"Cannot convert dictionary update sequence element #", position, " to a sequence"});
+}
+
+Status merge_pairs(Value dict, Value pairs, StoreItem store) {
+  int64_t position = 0;
+  return for_each_item(pairs, [&](const Ref& item) -> Status {
+    const Ref pair = EML_TRY(pair_from(item, position));
+    const std::span<const Value> parts = items_of(pair);
+    if (parts.size() != 2) {
+      return raise(value_error,
+                   {"dictionary update sequence element #", position, " has length ", parts.size(), "; 2 is required"});
+    }
+    ++position;
+    return store(dict, Ref(parts[0]), Ref(parts[1]));
+  });
+}
+
+Status initialize_dict(Value self, const Args& arguments) {
+  EML_TRY(check_count(arguments, "dict", 0, 1));
+  return dict_update(self, arguments);
+}
+
+Ref copy_of(Value self) {
+  if (is_plain_dict(self)) return dict_copy(self.as<Dict>());
+  Ref copy = make_dict();
+  EML_TRY(dict_merge(copy.as<Dict>(), self));
+  return copy;
+}
+
+Ref dict_or(BinaryOp /*op*/, Value left, Value right) {
+  if (!left.is<Dict>() || !right.is<Dict>()) return not_implemented();
+  Ref result = EML_TRY(copy_of(left));
+  EML_TRY(dict_update(result, right));
+  return result;
+}
+
+Result<bool> have_equal_items(Dict* left, Dict* right) {
+  if (left->size != right->size) return false;
+  size_t position = 0;
+  while (const DictEntry* entry = left->next_entry(position)) {
+    const Ref value = entry->value;
+    const DictEntry* match = EML_TRY(dict_find(right, Ref(entry->key), entry->hash));
+    if (match == nullptr || !EML_TRY(items_equal(value, Ref(match->value)))) return false;
+  }
+  return true;
+}
+
+Ref get_method(const Args& arguments) {
+  if (const DictEntry* entry = EML_TRY(find(arguments[0], arguments[1]))) return entry->value;
+  return arguments.count == 3 ? arguments[2] : Value::none();
+}
+
+Ref setdefault_method(const Args& arguments) {
+  auto* dict = arguments[0].as<Dict>();
+  const int64_t hash = EML_TRY(hash_dict_key(arguments[1]));
+  if (const DictEntry* entry = EML_TRY(dict_find(dict, arguments[1], hash))) return entry->value;
+  const Value value = arguments.count == 3 ? arguments[2] : Value::none();
+  dict_insert_new(dict, arguments[1], hash, value);
+  return value;
+}
+
+Ref pop_method(const Args& arguments) {
+  auto* dict = arguments[0].as<Dict>();
+  if (dict->size != 0) {
+    if (DictEntry* entry = EML_TRY(find(dict, arguments[1]))) return dict_remove(dict, entry);
+  }
+  if (arguments.count == 3) return arguments[2];
+  return raise_key_error(arguments[1]);
+}
+
+Ref popitem_method(const Args& arguments) {
+  auto* dict = arguments[0].as<Dict>();
+  if (dict->size == 0) return raise(key_error, {"popitem(): dictionary is empty"});
+  DictEntry* last = &dict->entries[dict->used - 1];
+  Ref key = last->key;
+  return make_pair(std::move(key), dict_remove(dict, last));
+}
+
+Ref update_method(const Args& arguments) {
+  EML_TRY(check_count(arguments.after_first(), "update", 0, 1));
+  return none_after(dict_update(arguments[0], arguments.after_first()));
+}
+
+Ref clear_method(const Args& arguments) {
+  dict_clear(arguments[0].as<Dict>());
+  return none();
+}
+
+template <Type* View, DictPart Part>
+Ref view_method(const Args& arguments) {
+  return make_dict_view(*View, arguments[0], Part);
+}
+
+constexpr MethodDef kDictMethods[] = {
+    {"clear", clear_method, Convention::NoArguments},
+    {"copy", [](const Args& arguments) { return copy_of(arguments[0]); }, Convention::NoArguments},
+    {"fromkeys",
+     [](const Args& arguments) { return dict_from_keys(arguments[0], arguments[1], arguments.optional(2)); },
+     Convention::Positional, 1, 2, Binding::Class},
+    {"get", get_method, Convention::Positional, 1, 2},
+    {"items", view_method<&dict_items_type, DictPart::Items>, Convention::NoArguments},
+    {"keys", view_method<&dict_keys_type, DictPart::Keys>, Convention::NoArguments},
+    {"pop", pop_method, Convention::Positional, 1, 2},
+    {"popitem", popitem_method, Convention::NoArguments},
+    {"setdefault", setdefault_method, Convention::Positional, 1, 2},
+    {"update", update_method},
+    {"values", view_method<&dict_values_type, DictPart::Values>, Convention::NoArguments},
+    {"__reversed__", [](const Args& arguments) { return iterate_dict(arguments[0], DictPart::Keys, true); },
+     Convention::NoArguments},
+    kClassGetItem,
+};
+
+struct MappingProxy : Object {
+  Ref mapping;
+
+  void traverse(Visitor visitor) { visitor(mapping); }
+};
+
+Value proxied(Value value) {
+  return type_of(value) == &mapping_proxy_type ? value.as<MappingProxy>()->mapping.get() : value;
+}
+
+Ref forward(const Args& arguments, Str* name) {
+  return call(EML_TRY(get_attribute(proxied(arguments[0]), name)), arguments.after_first());
+}
+
+constexpr MethodDef kProxyMethods[] = {
+    {"copy", [](const Args& arguments) { return forward(arguments, EML_NAME("copy")); }, Convention::NoArguments},
+    {"get", [](const Args& arguments) { return forward(arguments, EML_NAME("get")); }, Convention::Positional, 1, 2},
+    {"items", [](const Args& arguments) { return forward(arguments, EML_NAME("items")); }, Convention::NoArguments},
+    {"keys", [](const Args& arguments) { return forward(arguments, EML_NAME("keys")); }, Convention::NoArguments},
+    {"values", [](const Args& arguments) { return forward(arguments, EML_NAME("values")); }, Convention::NoArguments},
+    {"__reversed__", [](const Args& arguments) { return forward(arguments, EML_NAME("__reversed__")); },
+     Convention::NoArguments},
+};
+
+Ref proxy_repr(Value self) {
+  std::string text = "mappingproxy(";
+  EML_TRY(append_repr(text, proxied(self)));
+  return make_str(text += ')');
+}
+
+}  // namespace
+
+size_t first_entry_position(Dict* dict) {
+  if (dict->used == 0 || !dict->entries[0].key.is_absent()) return 0;
+  // A removed first entry has no value, so that place remembers how far the removed ones reach.
+  Value& known = dict->entries[0].value;
+  size_t position = known.is_small() ? known.as_small() : 0;
+  while (dict->entries[position].key.is_absent()) ++position;
+  known = Value::small(static_cast<int64_t>(position));
+  return position;
+}
+
+void move_entry_to_end(Dict* dict, DictEntry* entry) {
+  if (entry == &dict->entries[dict->used - 1]) return;
+  const Ref key = entry->key;
+  const int64_t hash = entry->hash;
+  dict_insert_new(dict, key, hash, dict_remove(dict, entry));
+}
+
+Status append_call_arguments(std::string& out, Value positional, Value keywords) {
+  for (const Value argument : positional.as<Tuple>()->span()) EML_TRY(append_repr(out += ", ", argument));
+  size_t position = 0;
+  while (const DictEntry* entry = keywords.as<Dict>()->next_entry(position)) {
+    const Ref value = entry->value;
+    out += join_pieces({", ", EML_TRY(str_of(Ref(entry->key))).as<Str>(), "="});
+    EML_TRY(append_repr(out, value));
+  }
+  return Ok{};
+}
+
+Ref dict_get_item(Value self, Value key) {
+  if (const DictEntry* entry = EML_TRY(find(self, key))) return entry->value;
+  if (type_of(self) != &dict_type) {
+    if (const Value* missing = find_in_type(type_of(self), EML_NAME("__missing__")))
+      return call_attribute(*missing, self, {key});
+  }
+  return raise_key_error(key);
+}
+
+Status dict_set_item(Value self, Value key, Value value) {
+  if (!value.is_absent()) return dict_set(self.as<Dict>(), key, value);
+  DictEntry* entry = EML_TRY(find(self, key));
+  if (entry == nullptr) return raise_key_error(key);
+  dict_remove(self.as<Dict>(), entry);
+  return Ok{};
+}
+
+Result<bool> dict_contains(Value self, Value key) { return EML_TRY(find(self, key)) != nullptr; }
+Result<int64_t> dict_length(Value self) { return self.as<Dict>()->size; }
+Ref dict_iterate(Value self) { return iterate_dict(self, DictPart::Keys, false); }
+
+Ref dict_repr(Value self) {
+  const ReprGuard guard(self);
+  if (guard.is_repeat()) return make_str("{...}");
+  std::string text = "{";
+  size_t position = 0;
+  for (const char* separator = ""; const DictEntry* entry = self.as<Dict>()->next_entry(position); separator = ", ") {
+    const Ref value = entry->value;
+    EML_TRY(append_repr(text += separator, entry->key));
+    EML_TRY(append_repr(text += ": ", value));
+  }
+  return make_str(text += '}');
+}
+
+Ref dict_compare(CompareOp op, Value self, Value other) {
+  if (!is_equality(op) || !other.is<Dict>()) return not_implemented();
+  return make_bool(EML_TRY(have_equal_items(self.as<Dict>(), other.as<Dict>())) == (op == CompareOp::Equal));
+}
+
+Ref dict_in_place(BinaryOp /*op*/, Value self, Value other) {
+  EML_TRY(dict_update(self, other));
+  return self;
+}
+
+Status dict_merge(Dict* dict, Value mapping) { return merge_mapping(dict, mapping, dict_set_item); }
+
+Status dict_update(Value dict, Value source, StoreItem store) {
+  const bool is_mapping = source.is<Dict>() || (!is_exact_sequence(source) &&
+                                                !EML_TRY(find_attribute(source, EML_NAME("keys")))->is_exhausted());
+  return is_mapping ? merge_mapping(dict, source, store) : merge_pairs(dict, source, store);
+}
+
+Status dict_update(Value dict, const Args& arguments, StoreItem store) {
+  if (arguments.count != 0) EML_TRY(dict_update(dict, arguments[0], store));
+  for (size_t i = 0; i < keyword_count(arguments); ++i)
+    EML_TRY(store(dict, keyword_name(arguments, i), keyword_value(arguments, i)));
+  return Ok{};
+}
+
+Ref dict_from_keys(Value type, Value keys, Value value) {
+  Ref dict = EML_TRY(call(type, {}));
+  EML_TRY(for_each_item(
+      keys, [&](const Ref& key) { return set_item(dict, key, value.is_absent() ? Value::none() : value); }));
+  return dict;
+}
+
+Ref make_mapping_proxy(Value mapping) {
+  auto* proxy = allocate<MappingProxy>(mapping_proxy_type);
+  proxy->mapping = mapping;
+  return Ref::adopt(proxy);
+}
+
+constinit Type dict_type{{
+    .name = "dict",
+    .kind = Kind::Dict,
+    .subclassable = true,
+    .methods = table_of<kDictMethods>,
+    .dispose = dispose_as<Dict>,
+    .traverse = traverse_as<Dict>,
+    .construct = construct_empty<Dict, &dict_type>,
+    .initialize = initialize_dict,
+    .repr = dict_repr,
+    .hash = hash_unhashable,
+    .compare = dict_compare,
+    .binary = dict_or,
+    .in_place = dict_in_place,
+    .binary_ops = op_mask(BinaryOp::Or),
+    .in_place_ops = op_mask(BinaryOp::Or),
+    .length = dict_length,
+    .get_item = dict_get_item,
+    .set_item = dict_set_item,
+    .contains = dict_contains,
+    .iterate = dict_iterate,
+}};
+
+constinit Type mapping_proxy_type{{
+    .name = "mappingproxy",
+    .methods = table_of<kProxyMethods>,
+    .dispose = dispose_as<MappingProxy>,
+    .traverse = traverse_as<MappingProxy>,
+    .repr = proxy_repr,
+    .str = [](Value self) { return str_of(proxied(self)); },
+    .hash = [](Value self) { return hash_of(proxied(self)); },
+    .compare = [](CompareOp op, Value self, Value other) { return compare(op, proxied(self), other); },
+    .binary = [](BinaryOp op, Value left, Value right) { return binary_op(op, proxied(left), proxied(right)); },
+    .binary_ops = op_mask(BinaryOp::Or),
+    .length = [](Value self) { return length_of(proxied(self)); },
+    .get_item = [](Value self, Value key) { return get_item(proxied(self), key); },
+    .contains = [](Value self, Value key) { return contains(proxied(self), key); },
+    .iterate = [](Value self) { return iterate(proxied(self)); },
+}};
+
+}  // namespace eml::rt

@@ -1,0 +1,163 @@
+// Raising and catching exceptions.
+#include <algorithm>
+#include <cstring>
+
+#include "base/stack.h"
+#include "runtime/exception_fields.h"
+#include "runtime/object_model.h"
+#include "runtime/prelude.h"
+
+namespace eml::rt {
+namespace {
+
+// CPython recurses on the main thread's stack, which is 8 MiB by default.
+constexpr uintptr_t kNativeStack = uintptr_t{8} << 20;
+// The program's own calls use the machine stack here and not in CPython, so each is allowed this much more.
+constexpr uintptr_t kStackPerCall = 1024;
+
+// The highest frame that has been checked, which stands for the top of the stack.
+constinit uintptr_t highest_frame = 0;
+
+// Links `exception` to the one being handled, without closing a loop of contexts.
+void set_context(Exception* exception) {
+  const Value handled = handled_exception();
+  if (handled.is_absent() || handled == Value(exception)) return;
+  auto* link = handled.as<Exception>();
+  // A program can assign a loop of its own, which the slower walker detects.
+  auto* slow = link;
+  for (bool advance = false; link->context; advance = !advance) {
+    if (link->context.as<Exception>() == exception) {
+      link->context = Ref();
+      break;
+    }
+    link = link->context.as<Exception>();
+    if (link == slow) break;
+    if (advance) slow = slow->context.as<Exception>();
+  }
+  exception->context = handled;
+}
+
+bool is_exception_class(Value value) { return value.is<Type>() && is_subtype(value.as<Type>(), &base_exception); }
+
+Failure raise_call(Type& type, std::initializer_list<Value> arguments) {
+  return raise_instance(EML_TRY(call(&type, arguments)));
+}
+
+Failure raise_named(Type& type, const std::string& message, Str* name, Value object) {
+  Ref exception = EML_TRY(call(&type, {make_str(message)}));
+  exception.as<FullException>()->fields[kNameField] = name;
+  exception.as<FullException>()->fields[kObjectField] = object;
+  return raise_instance(std::move(exception));
+}
+
+}  // namespace
+
+std::string join_pieces(std::initializer_list<Piece> pieces) {
+  std::string text;
+  for (const Piece& piece : pieces) {
+    if (piece.is_number) {
+      text += std::to_string(piece.number);
+    } else if (piece.string != nullptr) {
+      append_utf8(text, piece.string);
+    } else {
+      text += piece.text;
+    }
+  }
+  return text;
+}
+
+Failure raise(Type& type, std::initializer_list<Piece> message) {
+  return raise_call(type, {make_str(join_pieces(message))});
+}
+
+Failure raise_with(Type& type, Value argument) {
+  return argument.is_absent() ? raise_call(type, {}) : raise_call(type, {argument});
+}
+
+Failure raise_instance(Ref exception) {
+  set_context(exception.as<Exception>());
+  return restore_exception(std::move(exception));
+}
+
+Failure raise_os_error(int error_number, Value filename) {
+  const Ref reason = make_str(std::strerror(error_number));
+  if (filename.is_absent()) return raise_call(os_error, {Value::small(error_number), reason});
+  return raise_call(os_error, {Value::small(error_number), reason, filename});
+}
+
+Failure raise_gap(std::initializer_list<Piece> what) {
+  return raise(native_gap, {join_pieces(what), " is not available natively"});
+}
+
+Failure raise_key_error(Value key) { return raise_with(key_error, key); }
+
+Failure raise_name_error(Type& type, Str* name, std::initializer_list<Piece> message) {
+  return raise_named(type, join_pieces(message), name, Value::absent());
+}
+
+Failure raise_attribute_error(Value object, Str* name, const std::string& message) {
+  return raise_named(attribute_error, message, name, object);
+}
+
+Failure raise_unicode_error(Type& type, std::string_view encoding, Value object, int64_t start, int64_t end,
+                            std::string_view reason) {
+  return raise_call(type, {make_str(encoding), object, make_int(start), make_int(end), make_str(reason)});
+}
+
+Failure add_note_to_pending(std::initializer_list<Piece> note) {
+  if (is_fatal(state.exception)) return {};
+  Ref exception = take_exception();
+  EML_TRY(add_note(exception, make_str(join_pieces(note))));
+  return restore_exception(std::move(exception));
+}
+
+Ref exception_from(Value value, std::string_view role) {
+  if (value.is<Exception>()) return value;
+  if (!is_exception_class(value)) return raise(type_error, {role, " must derive from BaseException"});
+  Ref instance = EML_TRY(call(value, {}));
+  if (instance->is<Exception>()) return instance;
+  return raise(type_error, {"calling <class '", full_type_name(value.as<Type>()),
+                            "'> should have returned an instance of BaseException, not <class '",
+                            full_type_name(type_of(instance)), "'>"});
+}
+
+Result<bool> exception_matches(Value exception, Value pattern) {
+  const std::span<const Value> classes = pattern.is<Tuple>() ? pattern.as<Tuple>()->span() : std::span(&pattern, 1);
+  bool matches = false;
+  for (const Value candidate : classes) {
+    if (!is_exception_class(candidate)) {
+      return raise(type_error, {"catching classes that do not inherit from BaseException is not allowed"});
+    }
+    matches = matches || is_instance(exception, *candidate.as<Type>());
+  }
+  return matches;
+}
+
+Value stop_iteration_value(Value exception) { return or_none(exception.as<FullException>()->fields[kValueField]); }
+
+Value handled_exception() {
+  for (const HandledException* link = state.handled; link != nullptr; link = link->outer) {
+    if (!link->exception.is_absent()) return link->exception;
+  }
+  return Value::absent();
+}
+
+bool catch_exception(const Type& type) {
+  if (state.exception.is_absent() || !is_instance(state.exception, type)) return false;
+  take_exception();
+  return true;
+}
+
+Status check_native_depth(std::string_view where) {
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (highest_frame - frame < kNativeStack && frame >= stack_limit) [[likely]]
+    return Ok{};
+  // A frame above the highest, or far below it, is on another stack.
+  constexpr uintptr_t kLargestStack = uintptr_t{1} << 30;
+  if (highest_frame - frame > kLargestStack) highest_frame = frame;
+  const auto calls = static_cast<uintptr_t>(std::max<int64_t>(0, state.recursion_limit - state.calls_left));
+  if (highest_frame - frame < kNativeStack + calls * kStackPerCall && !stack_is_low()) return Ok{};
+  return raise(recursion_error, {"Stack overflow (used ", (highest_frame - frame) >> 10, " kB)", where});
+}
+
+}  // namespace eml::rt

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "runtime/errors.h"
+
+namespace eml::rt {
+
+// Every exception is one of these. Its class gives the fields their meaning; an empty one reads as None.
+struct FullException : Exception {
+  static constexpr size_t kFields = 5;
+
+  std::array<Ref, kFields> fields;
+
+  void traverse(Visitor visitor) {
+    Exception::traverse(visitor);
+    for (Ref& field : fields) visitor(field);
+  }
+};
+
+// Positions in FullException::fields.
+inline constexpr size_t kValueField = 0;  // StopIteration.value and SystemExit.code
+inline constexpr size_t kNameField = 0;   // of NameError, AttributeError and ImportError
+inline constexpr size_t kObjectField = 1;
+
+std::span<Type* const> builtin_exception_types();
+Status add_note(Value exception, Value note);
+
+}  // namespace eml::rt

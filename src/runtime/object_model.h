@@ -1,0 +1,121 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/arguments.h"
+#include "runtime/dict.h"
+#include "runtime/objects.h"
+
+// The parts of the object model that its own files, the library and the VM share.
+namespace eml::rt {
+
+TypeDetails& details_of(Type* type);
+inline Dict* attributes_of(Type* type) { return details_of(type).attributes.as<Dict>(); }
+// As find_in_type, but from the class after `start` in the MRO of `type`, as super(start, ...) searches.
+Value* find_in_type_after(Type* start, Type* type, Str* name);
+// The nearest base that no class statement made.
+Type* builtin_base_of(Type* type);
+// "module.Qualified.Name", or the bare name for a builtin.
+std::string full_type_name(Type* type);
+Ref module_name_of(Type* type);
+bool is_special_name(const Str* name);
+
+// The most slots that an Instance's cell can hold.
+inline constexpr size_t kLongestLayout = (kLargestCell - sizeof(Instance)) / sizeof(Value);
+// Adds an interned name to a class's layout, unless it is there or the layout is full.
+void extend_layout(Type* type, Str* name);
+
+// An attribute that the object itself holds, in a slot or a dict. Absent if there is none.
+Value own_attribute(Value object, Str* name);
+// An absent value deletes. False if there was nothing to delete.
+bool store_own_attribute(Value object, Str* name, Value value);
+// The object's `__dict__`. Its type must have TypeSpec::has_dict.
+Ref instance_dict(Value object);
+Status change_class(Value object, Value new_class);
+
+// As default_get_attribute, but Value::exhausted() if nothing has the name.
+Ref lookup_attribute(Value object, Str* name);
+// Raises AttributeError with its `name` and `obj` set.
+[[gnu::cold]] Failure raise_attribute_error(Value object, Str* name, const std::string& message);
+// "'T' object has no attribute 'x'"
+[[gnu::cold]] Failure raise_no_attribute(Value object, Str* name);
+// Fails with a gap if CPython's version of this type has the attribute that ours lacks.
+Status check_attribute_gap(Type* type, Str* name);
+// The PropertyDef::set of what CPython calls a read-only member.
+Status refuse_readonly(Value self, Value value);
+// `name` as an attribute name, or "attribute name must be string".
+Result<Str*> to_attribute_name(Value name);
+
+// What reading a class's attribute gives. An absent instance means that it is read on the class.
+inline Ref bind_attribute(Value attribute, Value instance, Type* owner) {
+  Ref held = attribute;
+  const auto get = type_of(attribute)->spec.descriptor_get;
+  return get != nullptr ? get(held, instance, owner) : held;
+}
+// The TypeSpec::descriptor_get of a callable that binds as a function does.
+inline Ref bind_as_method(Value self, Value instance, Type* /*owner*/) {
+  return instance.is_absent() ? Ref(self) : make_bound_method(self, instance);
+}
+
+// Arguments with one more in front.
+class PrefixedArgs : public Args {
+ public:
+  PrefixedArgs(Value first, const Args& rest) : Args{nullptr, rest.count + 1, rest.names} {
+    const size_t total = count + keyword_count(rest);
+    if (total > kInline) spilled_ = std::make_unique<Value[]>(total);
+    Value* all = spilled_ ? spilled_.get() : inline_;
+    all[0] = first;
+    for (size_t i = 1; i < total; ++i) all[i] = rest.values[i - 1];
+    values = all;
+  }
+
+ private:
+  static constexpr size_t kInline = 6;
+
+  Value inline_[kInline];
+  std::unique_ptr<Value[]> spilled_;
+};
+
+Ref call_with_receiver(Value callee, Value receiver, const Args& arguments);
+// Binds an attribute of the receiver's type and calls it, with no bound method in between if it can.
+Ref call_attribute(Value attribute, Value receiver, const Args& arguments);
+inline Ref call_attribute(Value attribute, Value receiver, std::initializer_list<Value> arguments) {
+  return call_attribute(attribute, receiver, Args{arguments.begin(), arguments.size()});
+}
+// Calls with the items of a dict, which may be null, as keywords.
+Ref call_with_keywords(Value callee, std::span<const Value> positional, Dict* keywords);
+
+// "descriptor 'x' for 'T' objects doesn't apply to a 'U' object"
+Status check_descriptor_receiver(std::string_view name, const Type* owner, Value receiver);
+// The next item by `next`, or StopIteration, which carries a generator's return value.
+Ref next_or_stop(Value iterator, Ref (*next)(Value self));
+
+// What `object` does.
+Ref object_repr(Value self);
+Ref object_format(Value self, Str* spec);
+Ref object_compare(CompareOp op, Value self, Value other);
+Ref construct_object(Type* type, const Args& arguments);
+
+extern constinit Type slot_wrapper_type, method_wrapper_type, classmethod_descriptor_type, getset_descriptor_type,
+    member_descriptor_type, generic_alias_type, union_type, mapping_proxy_type;
+
+Ref make_method_descriptor(const MethodDef& definition, Type* owner);
+Ref make_getset_descriptor(const PropertyDef& definition, Type* owner);
+// For a name in `__slots__`.
+Ref make_member_descriptor(Str* name, Type* owner);
+Ref wrap_method(Type& staticmethod_or_classmethod, Value function);
+Ref make_mapping_proxy(Value mapping);
+
+Ref make_generic_alias(Value origin, Value arguments);
+Ref class_get_item(const Args& arguments);
+// Lets a container's type be subscripted, as in `list[int]`.
+inline constexpr MethodDef kClassGetItem{"__class_getitem__", class_get_item, Convention::OneArgument, 0, 0,
+                                         Binding::Class};
+// `|` between types, aliases, unions and None.
+Ref union_binary(BinaryOp op, Value left, Value right);
+Value union_members(Value union_value);  // a Tuple
+Value alias_origin(Value alias);
+Result<bool> issubclass(Value type, Value classes);
+
+}  // namespace eml::rt
