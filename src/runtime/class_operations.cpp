@@ -205,12 +205,7 @@ void resolve_operators(Type* type) {
 
 void resolve_constructor(Type* type) {
   const Type* owner = native_constructor_owner(*find_in_type(type, EML_NAME("__new__")));
-  const Type* base = builtin_base_of(type);
-  if (owner == nullptr) {
-    type->spec.construct = class_construct;
-  } else {
-    type->spec.construct = base == &object_type ? nullptr : base->spec.construct;
-  }
+  type->spec.construct = owner == nullptr ? class_construct : builtin_base_of(type)->spec.construct;
 }
 
 // One operand's side of an operator. A sequence's own + and * wait until both sides have declined.

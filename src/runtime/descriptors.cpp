@@ -1,4 +1,6 @@
-// Bound methods, property, staticmethod, classmethod and super.
+// Bound methods, property, staticmethod, classmethod, super and the fields of named tuples.
+#include "runtime/descriptors.h"
+
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 
@@ -234,6 +236,30 @@ constexpr PropertyDef kSuperProperties[] = {
     {"__self__", [](Value self) { return self.as<Super>()->receiver; }, refuse_readonly},
 };
 
+Ref get_tuple_field(Value self, Value instance, Type* /*owner*/) {
+  if (instance.is_absent()) return self;
+  const int64_t index = self.as<TupleField>()->index;
+  if (!instance.is<Tuple>()) {
+    return raise(type_error, {"descriptor for index '", index, "' for tuple subclasses doesn't apply to a '",
+                              type_name(instance), "' object"});
+  }
+  if (index >= instance.as<Tuple>()->size) return raise(index_error, {"tuple index out of range"});
+  return instance.as<Tuple>()->items()[index];
+}
+
+Status refuse_tuple_field(Value /*self*/, Value /*instance*/, Value value) {
+  return raise(attribute_error, {value.is_absent() ? "can't delete attribute" : "can't set attribute"});
+}
+
+Ref tuple_field_repr(Value self) {
+  std::string text = join_pieces({"_tuplegetter(", self.as<TupleField>()->index, ", "});
+  EML_TRY(append_repr(text, or_none(self.as<TupleField>()->doc)));
+  return make_str(text += ')');
+}
+
+constexpr PropertyDef kTupleFieldProperties[] = {
+    {"__doc__", get_member_of<&TupleField::doc>, set_member_of<&TupleField::doc>}};
+
 }  // namespace
 
 Ref make_bound_method(Value function, Value receiver) {
@@ -286,6 +312,15 @@ constinit Type staticmethod_type{wrapper_spec(
 constinit Type classmethod_type{wrapper_spec(
     "classmethod", construct_wrapper<&classmethod_type>, nullptr,
     [](Value self, Value /*instance*/, Type* owner) { return make_bound_method(wrapped_function(self), owner); })};
+
+constinit Type tuple_field_type{{
+    .name = "collections._tuplegetter",
+    .properties = table_of<kTupleFieldProperties>,
+    .dispose = dispose_as<TupleField>,
+    .repr = tuple_field_repr,
+    .descriptor_get = get_tuple_field,
+    .descriptor_set = refuse_tuple_field,
+}};
 
 constinit Type super_type{{
     .name = "super",

@@ -145,7 +145,6 @@ Ref make_dict_view(Type& type, Value dict, DictPart part) {
 }
 
 Ref view_repr(Value self) {
-  const Ref held = self;
   const ReprGuard guard(self);
   if (guard.is_repeat()) return make_str("...");
   std::string text = join_pieces({type_name(self), "("});

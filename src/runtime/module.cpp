@@ -28,7 +28,8 @@ Ref get_module_attribute(Value self, Str* name) {
     return raise_gap({module_name, ".", name});
   }
   EML_TRY(check_attribute_gap(&module_type, name));
-  if (const Ref fallback = bound_value(module, EML_NAME("__getattr__"))) return call(fallback, {name});
+  const Value fallback = bound_value(module, EML_NAME("__getattr__"));
+  if (!fallback.is_absent()) return call(Ref(fallback), {name});
   return raise_attribute_error(self, name, join_pieces({"module '", module_name, "' has no attribute '", name, "'"}));
 }
 

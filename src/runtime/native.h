@@ -109,17 +109,22 @@ Type* find_exception_type(std::string_view name);
 // Marks a container whose repr is being made, so that one that holds itself can print "[...]".
 class ReprGuard {
  public:
-  explicit ReprGuard(Value container);
+  explicit ReprGuard(Value container) : container_(container.object()), is_repeat_((container_->flags & kInRepr) != 0) {
+    container_->flags |= kInRepr;
+  }
   ReprGuard(const ReprGuard&) = delete;
   ReprGuard& operator=(const ReprGuard&) = delete;
-  ~ReprGuard();
+  ~ReprGuard() {
+    if (!is_repeat_) container_->flags &= ~kInRepr;
+  }
 
   bool is_repeat() const { return is_repeat_; }
 
  private:
-  Value container_;
-  ReprGuard* outer_;
-  bool is_repeat_ = false;
+  static constexpr uint8_t kInRepr = 128;  // a bit of Object::flags
+
+  Object* container_;
+  bool is_repeat_;
 };
 
 // Appends repr(value) as UTF-8.

@@ -1,4 +1,5 @@
 // Native functions, methods and properties as objects.
+#include "runtime/descriptors.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 

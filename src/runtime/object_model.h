@@ -98,7 +98,7 @@ Ref object_compare(CompareOp op, Value self, Value other);
 Ref construct_object(Type* type, const Args& arguments);
 
 extern constinit Type slot_wrapper_type, method_wrapper_type, classmethod_descriptor_type, getset_descriptor_type,
-    member_descriptor_type, generic_alias_type, union_type, mapping_proxy_type;
+    generic_alias_type, union_type, mapping_proxy_type;
 
 Ref make_method_descriptor(const MethodDef& definition, Type* owner);
 Ref make_getset_descriptor(const PropertyDef& definition, Type* owner);

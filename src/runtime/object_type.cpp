@@ -8,7 +8,7 @@ namespace eml::rt {
 namespace {
 
 bool has_arguments(const Args& arguments) { return arguments.count + keyword_count(arguments) != 0; }
-bool overrides_new(const Type* type) { return type != &object_type && type->spec.construct != nullptr; }
+bool overrides_new(const Type* type) { return type->spec.construct != construct_object; }
 bool overrides_init(const Type* type) { return type != &object_type && type->spec.initialize != nullptr; }
 
 Status initialize_object(Value self, const Args& arguments) {

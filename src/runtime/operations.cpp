@@ -8,8 +8,6 @@
 namespace eml::rt {
 namespace {
 
-constinit ReprGuard* innermost_repr = nullptr;
-
 Ref check_text(Ref result, std::string_view method) {
   if (!result || result->is<Str>()) return result;
   return raise(type_error, {method, " returned non-string (type ", type_name(result), ")"});
@@ -83,16 +81,6 @@ Status append_repr(std::string& out, Value value) {
   }
   return Ok{};
 }
-
-ReprGuard::ReprGuard(Value container) : container_(container), outer_(std::exchange(innermost_repr, this)) {
-  // A container that holds itself has a count from inside as well as those that led here.
-  if (container.object()->references <= 2) return;
-  for (const ReprGuard* guard = outer_; guard != nullptr && !is_repeat_; guard = guard->outer_) {
-    is_repeat_ = guard->container_ == container;
-  }
-}
-
-ReprGuard::~ReprGuard() { innermost_repr = outer_; }
 
 Result<int64_t> length_of(Value value) {
   if (const auto length = type_of(value)->spec.length) return length(value);

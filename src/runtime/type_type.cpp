@@ -34,10 +34,10 @@ Ref call_type(Value self, const Args& arguments) {
     return type_of(arguments[0]);
   }
   const auto construct = type->spec.construct;
-  if (construct == nullptr && !type->is_class) {
+  if (construct == nullptr) {
     return raise(type_error, {"cannot create '", type->spec.name, "' instances"});
   }
-  Ref object = EML_TRY((construct != nullptr ? construct : construct_object)(type, arguments));
+  Ref object = EML_TRY(construct(type, arguments));
   const auto initialize = type_of(object)->spec.initialize;
   if (initialize != nullptr && is_instance(object, *type)) EML_TRY(initialize(object, arguments));
   return object;
