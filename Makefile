@@ -13,7 +13,7 @@ UNITTEST = -m unittest discover --start-directory
 all:
 	@scripts/install-packages build
 	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
-	cmake --build $(BUILD) --target eml
+	cmake --build $(BUILD)
 
 run: all
 	$(EML) run examples/tour.eml
@@ -62,7 +62,6 @@ package: all
 	cmake --build $(BUILD) --target package
 
 install: all
-	cmake --build $(BUILD)
 	cmake --install $(BUILD) --prefix $(PREFIX) --strip
 
 clean:

@@ -1,9 +1,21 @@
-# Compiles every file under embedded/ into `target`. src/base/embedded.h finds them by their path below that folder.
+# Compiles into `target` every file under embedded/, and the studio's examples and editor. See src/base/embedded.h.
 function(eml_embed target)
   set(root ${PROJECT_SOURCE_DIR}/embedded)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*)
   list(FILTER names EXCLUDE REGEX "(^|/)(\\.|__pycache__)")
   list(TRANSFORM names PREPEND ${root}/ OUTPUT_VARIABLE files)
+
+  file(GLOB examples CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+       ${PROJECT_SOURCE_DIR}/examples/*.eml ${PROJECT_SOURCE_DIR}/examples/python/*.py)
+  foreach(name IN LISTS examples)
+    list(APPEND names ${name})
+    list(APPEND files ${PROJECT_SOURCE_DIR}/${name})
+  endforeach()
+  foreach(name lib/codemirror.js lib/codemirror.css mode/python/python.js addon/comment/comment.js
+               addon/edit/matchbrackets.js)
+    list(APPEND names studio/codemirror/${name})
+    list(APPEND files ${CODEMIRROR_DIRECTORY}/${name})
+  endforeach()
 
   set(contents "")
   set(entries "")

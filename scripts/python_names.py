@@ -7,8 +7,8 @@ import textwrap
 import types
 from collections.abc import Iterable
 
-MODULES = """builtins bisect cmath collections copy csv functools heapq io itertools json math operator random string sys
-time""".split()
+MODULES = """builtins bisect cmath collections copy csv functools heapq io itertools json math operator random string
+sys time""".split()
 
 
 def unnamed_types() -> list[type]:

@@ -187,7 +187,9 @@ class Survey {
     };
     add(application_.main());
     for (const Application::Module& module : application_.modules()) {
-      if (!is_standard_module(module.name)) add(*module.program);
+      if (is_standard_module(module.name)) continue;
+      add(*module.program);
+      for (const Symbol* symbol : module.program->scopes->module()->symbols) names.insert(symbol->name);
     }
     return names;
   }

@@ -60,10 +60,11 @@ void start_machine(Application& application, const RunOptions& options, vm::Obse
   const std::string& name = application.main().source.name();
   rt::Host& host = rt::host() = options.host;
   host.arguments.insert(host.arguments.begin(), name == "<stdin>" ? "-" : name);
-  vm::start({.modules = &application,
-             .observer = observer,
-             .max_steps = options.max_steps,
-             .instances_use_dicts = application.mentions("__dict__") || application.mentions("vars")});
+  vm::start(
+      {.modules = &application,
+       .observer = observer,
+       .max_steps = options.max_steps,
+       .instances_use_dicts = options.interactive || application.mentions("__dict__") || application.mentions("vars")});
   jit::enable(options.jit, environment("EML_JIT_STRESS") == "guards");
   if (environment("EML_GC_STRESS") == "1") rt::stress_collector();
 }
@@ -89,6 +90,16 @@ Outcome run_traced(Application& application, const RunOptions& options, trace::W
   }
   trace_ending(outcome, writer);
   return outcome;
+}
+
+void trace_compile_error(const Application& application, trace::Writer& writer) {
+  std::vector<std::string> codes;
+  for (const Program* program : application.own_programs()) {
+    for (const Diagnostic& diagnostic : program->diagnostics) {
+      if (diagnostic.is_error()) codes.emplace_back(diagnostic.code_name());
+    }
+  }
+  writer.emit("eml:compile:error", Json::object({{"count", codes.size()}, {"codes", codes}}));
 }
 
 void trace_ending(const Outcome& outcome, trace::Writer& writer) {

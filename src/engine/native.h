@@ -32,6 +32,7 @@ struct RunOptions {
   jit::Mode jit = jit::Mode::Off;
   int64_t max_steps = 0;  // 0 for no limit.
   bool profile = false;
+  bool interactive = false;      // More programs will follow, so nothing can be assumed about the names that they use.
   void (*on_start)() = nullptr;  // Called once the machine is ready, before the program's first statement.
 };
 
@@ -46,6 +47,9 @@ Outcome run_native(Application& application, const RunOptions& options);
 
 // The same with every event from eml:run:start on. A program that has a refusal does not run, and its trace says so.
 Outcome run_traced(Application& application, const RunOptions& options, trace::Writer& writer);
+
+// The whole trace of a program that does not compile.
+void trace_compile_error(const Application& application, trace::Writer& writer);
 
 // The events that close a trace.
 void trace_ending(const Outcome& outcome, trace::Writer& writer);

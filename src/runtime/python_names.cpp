@@ -29,6 +29,8 @@ bool cpython_type_has(std::string_view type_name, std::string_view attribute) {
   return owner_has(kTypes, type_name, attribute);
 }
 
+std::span<const PythonNames> cpython_modules() { return kModules; }
+
 bool cpython_module_has(std::string_view module, std::string_view attribute) {
   return owner_has(kModules, module, attribute);
 }

@@ -19,6 +19,7 @@ std::span<const PythonNames> cpython_types();
 bool cpython_type_has(std::string_view type_name, std::string_view attribute);
 
 // For `builtins` and the standard modules that we offer.
+std::span<const PythonNames> cpython_modules();
 bool cpython_module_has(std::string_view module, std::string_view attribute);
 
 }  // namespace eml::rt

@@ -1,0 +1,210 @@
+import signal
+
+from support import ROOT, WITH_PYTHON, CliTest, needs_cpython
+
+
+class BothEngines:
+    """What a user must not be able to tell apart."""
+
+    def run_file(self, *words, **options):
+        return self.eml("run", f"--engine={self.engine}", *words, env=WITH_PYTHON, **options)
+
+    def test_arguments_input_and_status(self):
+        self.write("a.eml", "import sys\n[sys.argv, input(), __name__]^0\nsys.exit(7)\n")
+        done = self.run_file("a.eml", "--jit=off", "x", "--jit=on", "-h", stdin="é\n", status=7)
+        self.assertEqual(done.stdout, "[['a.eml', 'x', '--jit=on', '-h'], 'é', '__main__']\n")
+        self.assertEqual(self.files(), ["a.eml"])
+
+    def test_exit_with_a_message(self):
+        self.write("a.eml", "import sys\nsys.exit('no good')\n")
+        self.assertEqual(self.run_file("a.eml", status=1).stderr, "no good\n")
+
+    def test_program_on_standard_input(self):
+        done = self.run_file("-", stdin="1^0\n\n1 / 0 => x\n", status=1)
+        self.assertEqual(done.stdout, "1\n")
+        self.assertIn('File "<stdin>", line 3, in <module>', done.stderr)
+
+    def test_modules_beside_the_program(self):
+        self.write("my app/first.eml", "import second\ndef twice(n):\n    return second.BASE * n\n__name__^0\n")
+        self.write("my app/second.py", "import third\nBASE = third.one + 1\n")
+        self.write("my app/third.eml", "1 => one\n")
+        self.write("my app/main.eml", "from first import twice\nimport seams\n[twice(21), seams.row_count([], [])]^0\n")
+        before = self.files()
+        self.assertEqual(self.run_file("my app/main.eml").stdout, "first\n[42, True]\n")
+        self.assertEqual(self.files(), before)
+
+    def test_traceback_shows_eml_files_and_lines(self):
+        self.write("helper.eml", "# A comment.\n\n\ndef share(n):\n    10 / n => part\n    return part\n")
+        self.write("a.eml", """
+            # Another.
+
+            import helper
+            try:
+                helper.share(0)^0
+            except ZeroDivisionError as error:
+                raise KeyError("share") from error
+        """)
+        self.assertEqual(self.run_file("a.eml", status=1).stderr, (
+            'Traceback (most recent call last):\n  File "a.eml", line 5, in <module>\n    helper.share(0)^0\n'
+            '  File "helper.eml", line 5, in share\n    10 / n => part\nZeroDivisionError: division by zero\n\n'
+            "The above exception was the direct cause of the following exception:\n\n"
+            'Traceback (most recent call last):\n  File "a.eml", line 7, in <module>\n'
+            "    raise KeyError(\"share\") from error\nKeyError: 'share'\n"
+        ))
+
+    def test_files_as_people_save_them(self):
+        self.write("dossier é/a b.eml", b'\xef\xbb\xbfif True:\r\n\t"\xc3\xa9"^0\r\n1 / 0')
+        done = self.run_file("dossier é/a b.eml", status=1)
+        self.assertEqual(done.stdout, "é\n")
+        self.assertIn('a b.eml", line 3', done.stderr)
+
+    def test_an_error_in_a_module_stops_everything(self):
+        self.write("helper.eml", "x = 5\n")
+        done = self.run_file(self.write("a.eml", "1^0\nimport helper\n"), status=1)
+        self.assertEqual(done.stdout, "")
+        self.assertIn("helper.eml:1:", done.stderr)
+
+
+class NativeTest(BothEngines, CliTest):
+    engine = "native"
+
+    def test_interrupt(self):
+        self.write("a.eml", "try:\n    print('go', flush=True)\n    while True:\n        pass\nfinally:\n    'end'^0\n")
+        process = self.start("run", "a.eml")
+        self.assertEqual(process.stdout.readline(), "go\n")
+        process.send_signal(signal.SIGINT)
+        output, errors = process.communicate(timeout=30)
+        self.assertEqual((process.returncode, output), (130, "end\n"))
+        self.assertTrue(errors.endswith("KeyboardInterrupt\n"))
+
+    def test_closed_pipe_ends_it_quietly(self):
+        for command in ["run", "trace"]:
+            process = self.start(command, self.write("a.eml", "while True:\n    1^0\n"))
+            process.stdout.readline()
+            process.stdout.close()
+            self.assertEqual((process.wait(timeout=30), process.stderr.read()), (1, ""))
+
+    def test_repeated_frames_are_counted(self):
+        done = self.run_file(self.write("a.eml", "def f():\n    f()\nf()\n"), status=1)
+        self.assertRegex(done.stderr, r"\[Previous line repeated 99\d more times\]\nRecursionError")
+
+    def test_examples_run(self):
+        for example in [*ROOT.glob("examples/*.eml"), *ROOT.glob("examples/python/*.py")]:
+            with self.subTest(example.name):
+                done = self.run_file(example)
+                self.assertEqual((bool(done.stdout), done.stderr), (True, ""))
+
+
+class PythonTest(BothEngines, CliTest):
+    engine = "python"
+
+    def test_a_signal_passes_through(self):
+        self.run_file(self.write("a.eml", "import os\nos.kill(os.getpid(), 15)\n"), status=-signal.SIGTERM)
+
+    def test_worker_processes(self):
+        self.write("a.eml", """
+            import multiprocessing
+            def square(n):
+                return n^2
+            if __name__ = "__main__":
+                with multiprocessing.Pool(2) as pool:
+                    pool.map(square, [1:3])^0
+        """)
+        self.assertEqual(self.run_file("a.eml").stdout, "[1, 4, 9]\n")
+
+    def test_the_working_folder_does_not_hide_modules(self):
+        self.write("ast.py", "raise SystemExit(9)\n")
+        self.assertEqual(self.run_file(self.write("app/a.eml", "1^0\n")).stdout, "1\n")
+
+
+class ChoiceTest(CliTest):
+    def test_refusals_name_the_construct_and_line_before_anything_runs(self):
+        for code, construct in [
+            ("async def f():\n    pass", "async def"),
+            ("import sqlite3", "module sqlite3"),
+            ("from os.path import join", "module os.path"),
+            ("<M>([[1]])^T => m", "numpy"),
+            ("eval('1')", "the builtin eval"),
+            ("class A(metaclass=type):\n    pass", "a metaclass"),
+            ("class A: None => __del__", "__del__"),
+            ("import sys; sys.settrace(None)", "sys.settrace"),
+            ("from sys import settrace", "sys.settrace"),
+            ("(lambda: 0).__code__", "function.__code__"),
+            ("getattr([], '__reduce_ex__')", "__reduce_ex__"),
+        ]:
+            with self.subTest(code):
+                done = self.eml("run", "--engine=native", self.write("a.eml", f"1^0\n{code}\n"), status=1)
+                self.assertEqual(done.stdout, "")
+                self.assertRegex(done.stderr, r"^eml: a.eml:2: .* is not available natively\n$")
+                self.assertIn(construct, done.stderr)
+
+    def test_names_of_the_programs_own_stay_native(self):
+        self.write("a.eml", """
+            def eval(text):
+                return text
+            class Job:
+                def __init__(self):
+                    "x" => self.gi_frame
+            def typed(n: memoryview):
+                return n
+            [eval(1), Job().gi_frame, typed(2), hasattr([], "no_such_thing")]^0
+        """)
+        self.assertEqual(self.eml("run", "a.eml").stdout, "[1, 'x', 2, False]\n")
+
+    def test_a_gap_at_run_time_cannot_be_caught(self):
+        self.write("a.eml", """
+            import sys
+            try:
+                getattr(sys, "set" + "trace")
+            except BaseException:
+                "caught"^0
+        """)
+        done = self.eml("run", "a.eml", status=1)
+        self.assertEqual(done.stdout, "")
+        self.assertIn("--engine=python", done.stderr)
+
+    def test_auto_hands_over_or_says_why_it_cannot(self):
+        self.write("a.eml", "import fractions\nfractions.Fraction(2, 4)^0\n")
+        self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "1/2\n")
+        self.assertRegex(self.eml("run", "a.eml", status=1).stderr, "module fractions.*EML_PYTHON")
+
+    def test_a_file_that_hides_a_standard_module_wins_as_in_python(self):
+        self.write("heapq.eml", "'mine' => origin\n")
+        self.write("a.eml", "import heapq\nheapq.origin^0\n")
+        self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "mine\n")
+
+    @needs_cpython
+    def test_numpy(self):
+        self.write("a.eml", "<M>([[1, 2], [3, 4]]) => m\n(m^T).tolist()^0\n")
+        self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "[[1, 3], [2, 4]]\n")
+
+
+class SandboxTest(CliTest):
+    def sandboxed(self, code, status=1):
+        return self.eml("run", "--sandbox", self.write("a.eml", code), status=status, env=WITH_PYTHON)
+
+    def test_an_ordinary_program(self):
+        done = self.sandboxed("import json, sys\njson.dumps([2**70])^0\nprint('e', file=sys.stderr)\nsys.exit(4)\n", 4)
+        self.assertEqual((done.stdout, done.stderr), (f"[{2**70}]\n", "e\n"))
+
+    def test_limits_keep_the_output_so_far(self):
+        for code, complaint in [
+            ("while True:\n    pass", "StepLimitExceeded"),
+            ("'x' * 10**11", "MemoryError"),
+            ("[bytes(10**6) + bytes(1) for _ in [1:1000]]", "MemoryError"),
+            ("while True:\n    'x' * 1000^0", "1 MiB of output"),
+            ("sum(range(10**15))", "5 seconds"),
+        ]:
+            with self.subTest(code):
+                done = self.sandboxed(f"'so far'^0\n{code}\n")
+                self.assertTrue(done.stdout.startswith("so far\n"))
+                self.assertLessEqual(len(done.stdout), 1 << 20)
+                self.assertIn(complaint, done.stderr)
+
+    def test_no_files_modules_or_python(self):
+        self.write("helper.eml", "1^0\n")
+        self.assertIn("PermissionError", self.sandboxed("open('helper.eml').read()^0\n").stderr)
+        self.assertIn("PermissionError", self.sandboxed("open('new.txt', 'w')\n").stderr)
+        for module in ["helper", "subprocess"]:
+            self.assertIn("the sandbox has no Python", self.sandboxed(f"import {module}\n").stderr)
+        self.assertEqual(self.files(), ["a.eml", "helper.eml"])
