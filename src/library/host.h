@@ -28,5 +28,7 @@ Host& host();
 
 // Writes out what the standard streams and open files hold. A failure raises OSError.
 Status flush_streams();
+// Undoes what an earlier run in this process did to sys.stdout and the other settings of `sys`.
+void reset_streams();
 
 }  // namespace eml::rt

@@ -173,7 +173,7 @@ constexpr MethodDef kOwnMethods[] = {
     {"copy", [](const Args& a) { return make_bytearray(content_of(a[0])); }, Convention::NoArguments},
 };
 
-constexpr auto kMethods = text_method::joined(text_method::kShared, bytes_method::kShared, kOwnMethods);
+constexpr auto kMethods = joined_methods(text_method::kShared, bytes_method::kShared, kOwnMethods);
 
 }  // namespace
 

@@ -62,7 +62,7 @@ constexpr MethodDef kOwnMethods[] = {
     {"__getnewargs__", [](const Args& a) { return make_tuple({Text(a[0]).whole()}); }, Convention::NoArguments},
 };
 
-constexpr auto kMethods = text_method::joined(text_method::kShared, bytes_method::kShared, kOwnMethods);
+constexpr auto kMethods = joined_methods(text_method::kShared, bytes_method::kShared, kOwnMethods);
 
 }  // namespace
 

@@ -12,7 +12,7 @@
 
 namespace eml::rt {
 
-constinit int64_t int_max_str_digits = 4300;
+constinit int64_t int_max_str_digits = kDefaultMaxStrDigits;
 
 namespace {
 

@@ -10,6 +10,7 @@
 // Numbers to and from their digits.
 namespace eml::rt {
 
+inline constexpr int64_t kDefaultMaxStrDigits = 4300;
 // sys.get_int_max_str_digits(); 0 means no limit.
 extern constinit int64_t int_max_str_digits;
 

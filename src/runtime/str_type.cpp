@@ -164,7 +164,7 @@ constexpr MethodDef kOwnMethods[] = {
     {"__getnewargs__", [](const Args& a) { return make_tuple({exact_str(a[0].as<Str>())}); }, Convention::NoArguments},
 };
 
-constexpr auto kMethods = text_method::joined(text_method::kShared, kOwnMethods);
+constexpr auto kMethods = joined_methods(text_method::kShared, kOwnMethods);
 
 }  // namespace
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-
+#include "runtime/method_tables.h"
 #include "runtime/text.h"
 
 // The methods that str, bytes and bytearray share. Each looks at its receiver's flavor.
@@ -100,14 +98,5 @@ inline constexpr MethodDef kShared[] = {
     {"isdigit", isdigit, Convention::NoArguments},
     {"isspace", isspace, Convention::NoArguments},
 };
-
-// One table from several.
-template <size_t... Sizes>
-constexpr auto joined(const MethodDef (&... tables)[Sizes]) {
-  std::array<MethodDef, (Sizes + ...)> all{};
-  auto next = all.begin();
-  ((next = std::copy_n(tables, Sizes, next)), ...);
-  return all;
-}
 
 }  // namespace eml::rt::text_method

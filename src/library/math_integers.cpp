@@ -1,0 +1,94 @@
+#include <cmath>
+#include <numeric>
+
+#include "library/math_parts.h"
+#include "runtime/arguments.h"
+#include "runtime/big_int.h"
+
+namespace eml::rt::math {
+namespace {
+
+using MpzOperation = void (*)(mpz_ptr result, mpz_srcptr left, mpz_srcptr right);
+
+Ref apply(MpzOperation operation, Value left, Value right) {
+  Mpz result;
+  operation(result.get(), IntView(left).mpz(), IntView(right).mpz());
+  return result.to_int();
+}
+
+Ref factorial_of(uint64_t count) {
+  check_bit_count(static_cast<double>(count) * std::bit_width(count));
+  Mpz result;
+  mpz_fac_ui(result.get(), count);
+  return result.to_int();
+}
+
+// The ways to pick k of n, in order or not.
+Ref count_choices(const Args& arguments, bool ordered) {
+  const Ref n = EML_TRY(to_index(arguments[0]));
+  Ref k = EML_TRY(to_index(arguments[1]));
+  if (IntView(n).negative() || IntView(k).negative()) {
+    return raise(value_error, {IntView(n).negative() ? "n" : "k", " must be a non-negative integer"});
+  }
+  if (compare_ints(k, n) > 0) return Value::small(0);
+  if (const Ref rest = int_binary(BinaryOp::Subtract, n, k); !ordered && compare_ints(rest, k) < 0) k = rest;
+  if (IntView(k).bit_length() > 63) {
+    return raise(overflow_error, {ordered ? "k" : "min(n - k, k)", " must not exceed ", INT64_MAX});
+  }
+  const uint64_t picked = IntView(k).limb(0);
+  const IntView total(n);
+  check_bit_count(static_cast<double>(picked) * static_cast<double>(total.bit_length()));
+  Mpz result;
+  if (total.size() <= 1) {
+    mpz_bin_uiui(result.get(), total.limb(0), picked);
+  } else {
+    mpz_bin_ui(result.get(), total.mpz(), picked);
+  }
+  return ordered ? int_binary(BinaryOp::Multiply, result.to_int(), factorial_of(picked)) : result.to_int();
+}
+
+}  // namespace
+
+Ref factorial(const Args& arguments) {
+  const Ref count = EML_TRY(to_index(arguments[0]));
+  const IntView view(count);
+  if (view.negative()) return raise(value_error, {"factorial() not defined for negative values"});
+  if (view.bit_length() > 63) return raise(overflow_error, {"factorial() argument should not exceed ", INT64_MAX});
+  return factorial_of(view.limb(0));
+}
+
+Ref comb(const Args& arguments) { return count_choices(arguments, false); }
+
+Ref perm(const Args& arguments) {
+  return is_absent_or_none(arguments.optional(1)) ? factorial(arguments) : count_choices(arguments, true);
+}
+
+Ref gcd(const Args& arguments) {
+  EML_TRY(reject_keywords(arguments, "math.gcd"));
+  Ref result = Value::small(0);
+  for (size_t i = 0; i < arguments.count; ++i) {
+    const Ref next = EML_TRY(to_index(arguments[i]));
+    const bool small = result->is_small() && next->is_small();
+    result = small ? make_int(std::gcd(result->as_small(), next->as_small())) : apply(mpz_gcd, result, next);
+  }
+  return result;
+}
+
+Ref lcm(const Args& arguments) {
+  EML_TRY(reject_keywords(arguments, "math.lcm"));
+  Ref result = Value::small(1);
+  for (size_t i = 0; i < arguments.count; ++i) result = apply(mpz_lcm, result, EML_TRY(to_index(arguments[i])));
+  return result;
+}
+
+Ref isqrt(const Args& arguments) {
+  const Ref number = EML_TRY(to_index(arguments[0]));
+  const IntView view(number);
+  if (view.negative()) return raise(value_error, {"isqrt() argument must be nonnegative"});
+  if (view.bit_length() <= 52) return make_int(static_cast<int64_t>(std::sqrt(static_cast<double>(view.limb(0)))));
+  Mpz result;
+  mpz_sqrt(result.get(), view.mpz());
+  return result.to_int();
+}
+
+}  // namespace eml::rt::math

@@ -1,0 +1,116 @@
+#include "library/text_builtins.h"
+
+#include <cmath>
+
+#include "library/files.h"
+#include "runtime/arguments.h"
+#include "runtime/big_int.h"
+#include "runtime/number_text.h"
+#include "runtime/operations.h"
+#include "runtime/unicode.h"
+
+namespace eml::rt {
+namespace {
+
+template <int Base>
+Ref digits_in_base(const Args& arguments) {
+  return int_to_str(EML_TRY(to_index(arguments[0])), Base);
+}
+
+Ref chr(const Args& arguments) {
+  const int64_t code = EML_TRY(to_offset(arguments[0], nullptr));
+  if (code < 0 || code > unicode::kLastCodePoint) return raise(value_error, {"chr() arg not in range(0x110000)"});
+  return make_character(static_cast<char32_t>(code));
+}
+
+Ref ord(const Args& arguments) {
+  if (!arguments[0].is<Str>() && !is_bytes_like(arguments[0])) {
+    return raise(type_error, {"ord() expected string of length 1, but ", type_name(arguments[0]), " found"});
+  }
+  const Text text(arguments[0]);
+  if (text.length() == 1) return make_int(text[0]);
+  return raise(type_error, {"ord() expected a character, but string of length ", text.length(), " found"});
+}
+
+Ref round(const Args& arguments) {
+  const auto [number, digits] = EML_TRY(parse_arguments(arguments, {"round", 1}, {"number", "ndigits"}));
+  if (is_exact_float(number)) {
+    if (is_absent_or_none(digits)) return int_from_double(std::rint(float_value(number)));
+    if (digits.is_small()) return round_float(float_value(number), digits.as_small());
+  }
+  const Ref method = EML_TRY(find_special(number, EML_NAME("__round__")));
+  if (method->is_exhausted())
+    return raise(type_error, {"type ", type_name(number), " doesn't define __round__ method"});
+  return is_absent_or_none(digits) ? call(method, {}) : call(method, {digits});
+}
+
+// The special method of the program's own, if the value has one. Else NotImplemented.
+Ref call_own_method(Value self, Str* name, Value other, Value modulus) {
+  const Value* found = find_in_type(type_of(self), name);
+  if (found == nullptr || !found->has_kind(Kind::Function)) return Value::not_implemented();
+  return call(EML_TRY(find_special(self, name)), {other, modulus});
+}
+
+Ref power_modulo(Value base, Value exponent, Value modulus) {
+  if (type_of(base)->is_class || type_of(exponent)->is_class) {
+    Ref result = EML_TRY(call_own_method(base, EML_NAME("__pow__"), exponent, modulus));
+    if (result->is_not_implemented() && type_of(base) != type_of(exponent)) {
+      result = EML_TRY(call_own_method(exponent, EML_NAME("__rpow__"), base, modulus));
+    }
+    if (!result->is_not_implemented()) return result;
+  }
+  if (is_int(base) && is_int(exponent) && is_int(modulus)) return int_power_modulo(base, exponent, modulus);
+  const auto is_number = [](Value value) { return is_int(value) || is_float(value) || value.is<Complex>(); };
+  for (const Value operand : {base, exponent, modulus}) {
+    if (is_float(operand)) {
+      return raise(type_error, {"pow() 3rd argument not allowed unless all arguments are integers"});
+    }
+    if (operand.is<Complex>() && is_number(base) && is_number(exponent)) return raise(value_error, {"complex modulo"});
+  }
+  return raise(type_error, {"unsupported operand type(s) for ** or pow(): '", type_name(base), "', '",
+                            type_name(exponent), "', '", type_name(modulus), "'"});
+}
+
+Ref pow(const Args& arguments) {
+  const auto [base, exponent, modulus] = EML_TRY(parse_arguments(arguments, {"pow", 2}, {"base", "exp", "mod"}));
+  return is_absent_or_none(modulus) ? binary_op(BinaryOp::Power, base, exponent)
+                                    : power_modulo(base, exponent, modulus);
+}
+
+Ref divmod(const Args& arguments) {
+  if (arguments[0].is_small() && arguments[1].is_small() && arguments[0].as_small() >= 0 &&
+      arguments[1].as_small() > 0) {
+    const int64_t left = arguments[0].as_small();
+    const int64_t right = arguments[1].as_small();
+    return make_tuple({Value::small(left / right), Value::small(left % right)});
+  }
+  return binary_op(BinaryOp::DivMod, arguments[0], arguments[1]);
+}
+
+Ref format(const Args& arguments) {
+  if (arguments.count == 1) return format_value(arguments[0], empty_str());
+  if (!arguments[1].is<Str>()) return raise_bad_argument("format", "argument 2", "str", arguments[1]);
+  return format_value(arguments[0], arguments[1].as<Str>());
+}
+
+constexpr MethodDef kBuiltins[] = {
+    {"ascii", [](const Args& a) { return ascii_of(a[0]); }, Convention::OneArgument, 1, 1},
+    {"bin", digits_in_base<2>, Convention::OneArgument, 1, 1},
+    {"chr", chr, Convention::OneArgument, 1, 1},
+    {"divmod", divmod, Convention::Positional, 2, 2},
+    {"format", format, Convention::Positional, 1, 2},
+    {"hex", digits_in_base<16>, Convention::OneArgument, 1, 1},
+    {"input", builtin_input, Convention::Positional, 0, 1},
+    {"oct", digits_in_base<8>, Convention::OneArgument, 1, 1},
+    {"open", builtin_open},
+    {"ord", ord, Convention::OneArgument, 1, 1},
+    {"pow", pow},
+    {"print", builtin_print},
+    {"round", round},
+};
+
+}  // namespace
+
+std::span<const MethodDef> text_builtins() { return kBuiltins; }
+
+}  // namespace eml::rt
