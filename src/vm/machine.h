@@ -10,7 +10,7 @@
 #include "runtime/ref.h"
 
 namespace eml {
-class Program;
+struct Program;
 }
 
 // How the layers above run a program. There is one machine in a process.

@@ -1,0 +1,223 @@
+#pragma once
+
+#include "base/function_ref.h"
+#include "vm/compiler/constants.h"
+#include "vm/compiler/emitter.h"
+#include "vm/compiler/variables.h"
+#include "vm/tracing.h"
+
+namespace eml::vm {
+
+// What the frames of one module share while it is compiled.
+struct ModuleContext {
+  const Program& program;
+  const CompileOptions& options;
+  Variables variables;
+  Code* main_code = nullptr;
+  bool traced = false;
+  // The symbols that are certainly bound at this point, and the order in which they became so.
+  std::vector<bool> bound;
+  std::vector<uint32_t> bound_trail;
+};
+
+// Compiles one frame: a module, a class body, a function or a generator expression.
+// Each group of members below has a source file of that name.
+class Compiler : Emitter {
+ public:
+  Compiler(ModuleContext& module, const Scope* scope, std::string qualified_name);
+
+  Code* compile();
+
+ private:
+  // A statement that a `break`, `continue` or `return` inside it must leave properly.
+  struct Enclosure {
+    enum class Form : uint8_t { Loop, Finally, Handling, HandlerName, With };
+
+    Form form;
+    const Node* node = nullptr;
+    int32_t first = 0;             // of its temporaries
+    int32_t handler = kNoHandler;  // in force outside it
+    int32_t entry = 0;             // Loop
+    Label* exit = nullptr;         // Loop
+    int32_t body_first = 0;        // Loop: the first temporary above its own
+  };
+
+  // Tracks what is bound across paths that part and meet again.
+  struct Fork {
+    size_t trail_size;
+    bool has_arrival = false;
+    std::vector<uint32_t> common;
+  };
+
+  // A loop being compiled, after its target has been assigned.
+  struct OpenLoop {
+    int32_t first;
+    int32_t entry = 0;
+    Label done;
+    int32_t held = 0;  // zip() may end while the temporaries below this hold items
+    size_t trail_size;
+  };
+
+  // frames.cpp
+  void lay_out_frame();
+  void take_parameters();
+  void compile_function_body();
+  void compile_class_body();
+  void compile_module_body();
+  void compile_generator_expression();
+  void begin_generator();
+  void emit_return(Operand value);
+  Operand make_closure(const Node* node, std::string_view name);
+  void push_defaults(const Node* node);
+  void define_function(const Node* node);
+  void define_class(const Node* node);
+  void decorate_and_store(const Node* node, int32_t mark);
+  Ref names_stored_on_self(const Node* node);
+
+  // names.cpp
+  Symbol* resolve(std::string_view name) const { return module_.program.scopes->resolve(scope_, name); }
+  Variable& variable(const Symbol* symbol) { return module_.variables[symbol]; }
+  bool is_builtin(const Node* node, std::string_view name) const {
+    return module_.variables.is_builtin(node, scope_, name);
+  }
+  Str* attribute_name(std::string_view name) const;
+  int32_t register_of(const Symbol* symbol);
+  int32_t direct_register(const Node* target);
+  Value* address_of(const Symbol* symbol);
+  int32_t global_site(const Symbol* symbol, std::string_view name);
+  Operand load_name(const Node* name, int32_t destination);
+  Operand load(const Symbol* symbol, int32_t destination);
+  Operand load_class_name(const Symbol* symbol, int32_t destination);
+  void store(const Symbol* symbol, Operand value);
+  void unbind(const Symbol* symbol, bool must_be_bound);
+  void note_bound(const Symbol* symbol);
+  void forget_bound_since(size_t trail_size);
+  Fork fork() const { return {module_.bound_trail.size()}; }
+  void end_path(Fork& fork);
+  void join(const Fork& fork);
+
+  // expressions.cpp
+  Operand evaluate(const Node* node, int32_t destination = kAnywhere);
+  Operand evaluate_form(const Node* node, int32_t destination);
+  int32_t push(const Node* node);
+  void push_or_none(const Node* node);
+  Operand operation(Opcode opcode, const Node* left, const Node* right, int32_t destination, uint32_t d = 0);
+  Operand evaluate_unary(const Node* node, int32_t destination);
+  Operand evaluate_subscript(const Node* node, int32_t destination);
+  Operand evaluate_text(const Node* node, int32_t destination);
+  Operand evaluate_yield(const Node* node);
+  Operand evaluate_yield_from(const Node* node);
+  void emit_yield(int32_t place, bool delegates);
+  Operand gap(std::string_view what);
+
+  // conditions.cpp
+  void branch(const Node* test, bool when, Label& target);
+  void branch_on_comparison(const Node* node, bool when, Label& target);
+  void jump_if(Op op, Operand left, Operand right, bool when, Label& target);
+  Operand evaluate_comparand(const Node* comparison);
+  Operand evaluate_by_branching(const Node* test, int32_t destination);
+  Operand evaluate_comparison(const Node* node, int32_t destination);
+  Operand evaluate_logic(const Node* node);
+  Operand evaluate_choice(const Node* node, int32_t destination);
+
+  // displays.cpp
+  Operand evaluate_sequence(Nodes items, Opcode make, int32_t destination);
+  Operand evaluate_set(const Node* node);
+  Operand evaluate_dict(const Node* node);
+  Operand evaluate_comprehension(const Node* node, Kind collects);
+  Operand evaluate_sum(const Node* call, int32_t destination);
+  Operand evaluate_any_or_all(const Node* generator, bool stops_on);
+  void comprehend(const Node* node, bool reports_items, FunctionRef<void()> each, Label* left_early = nullptr);
+  void nest_loops(const Node* node, size_t level, bool reports_items, FunctionRef<void()> each);
+
+  // calls.cpp
+  Operand evaluate_call(const Node* node, int32_t destination);
+  bool evaluate_builtin_call(const Node* node, int32_t destination, Operand& value);
+  Operand consume_generator(const Node* node, int32_t destination);
+  void open_window(const Node* callee);
+  bool is_plain_super(const Node* node);
+  void push_super_arguments();
+  Operand close_window(int32_t window, int32_t destination, Operand names = {});
+  Operand evaluate_spread_call(const Node* node, int32_t destination);
+  void push_keywords(Nodes keywords, Operand callee);
+
+  // assignments.cpp
+  void compile_assignment(Nodes targets, const Node* value);
+  void compile_augmented(const Node* node);
+  void compile_delete(const Node* target);
+  void assign(const Node* target, Operand value, TraceSite::Event event);
+  void unpack_to(Nodes targets, Operand value);
+  void assign_each(Nodes targets, int32_t first, TraceSite::Event event);
+  Operand evaluate_growth(const Node* target, const Node* value, int32_t destination);
+  Operand add(Operand left, const Node* right, int32_t destination, int32_t mark, uint32_t path, bool in_place);
+  Deferral deferral_for(const Node* target, Nodes later);
+  bool append_path(const Node* node, SlotPath& path);
+  uint32_t add_path(SlotPath path);
+
+  // loops.cpp
+  void compile_for(const Node* node);
+  void compile_while(const Node* node);
+  OpenLoop open_loop(const Node* target, const Node* iterable, const Scope* target_scope, TraceSite::Event event);
+  LoopShape start_iteration(const Node* iterable, bool wants_pairs);
+  void next_into(OpenLoop& loop, int32_t state, LoopShape shape, const Node* target, TraceSite::Event event);
+  int32_t loop_head();
+  void close_loop(OpenLoop& loop);
+
+  // statements.cpp
+  void compile_block(Nodes statements);
+  void compile_statement(const Node* node);
+  void compile_if(const Node* node);
+  void compile_return(const Node* node);
+  void compile_loop_jump(bool is_break);
+  void compile_import(const Node* node);
+  void compile_import_from(const Node* node);
+  void compile_assert(const Node* node);
+  void discard(Operand value);
+
+  // exceptions.cpp
+  int32_t open_handler(int32_t exception_register);
+  void begin_handler(int32_t handler);
+  void compile_raise(const Node* node);
+  void compile_try(const Node* node);
+  void compile_try_except(const Node* node);
+  void compile_except_clause(const Node* clause, int32_t exception, Label& end);
+  void compile_with(const Node* node, size_t item);
+  int32_t begin_handling(int32_t handler);
+  void end_handling_by_raising(int32_t exception, int32_t cleanup);
+  void leave(const Enclosure& enclosure);
+  void leave_to(size_t depth, FunctionRef<void()> depart);
+
+  // patterns.cpp
+  struct Captures {
+    std::vector<const Node*> names;
+    int32_t first = 0;
+  };
+  void compile_match(const Node* node);
+  void match(const Node* pattern, int32_t subject, const Captures& captures, Label& failed);
+  void match_alternative(const Node* pattern, int32_t subject, const Captures& captures, Label& failed, int32_t first);
+  void match_sequence(const Node* pattern, int32_t subject, const Captures& captures, Label& failed);
+  void match_mapping(const Node* pattern, int32_t subject, const Captures& captures, Label& failed);
+  void match_parts(const std::vector<const Node*>& patterns, Operand values, const Captures& captures, Label& failed);
+  void capture(const Node* name, Operand value, const Captures& captures);
+
+  // observation.cpp
+  Operand trace_site(TraceSite site);
+  void trace(TraceSite site, std::initializer_list<Operand> values = {});
+  void trace_call();
+  void trace_store(const Node* target, Operand value, TraceSite::Event event);
+  void trace_call_site(const Node* callee, int32_t window);
+  void count_step();
+  void mark_line();
+  static std::string trace_name(const Node* target);
+  static std::string_view temperature_of(const Node* definition);
+
+  ModuleContext& module_;
+  const Scope* frame_;
+  const Scope* scope_;  // the frame's, or that of an inlined comprehension in it
+  std::string qualified_name_;
+  std::vector<Enclosure> enclosures_;
+  int32_t trace_record_ = kNoRegister;
+  bool reachable_ = true;
+};
+
+}  // namespace eml::vm

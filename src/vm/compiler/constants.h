@@ -1,0 +1,20 @@
+#pragma once
+
+#include "syntax/tree.h"
+#include "vm/code.h"
+
+namespace eml::vm {
+
+BinaryOp binary_op_of(Op op);
+inline Opcode opcode_of(Op op) {
+  return static_cast<Opcode>(static_cast<int>(Opcode::Add) + static_cast<int>(binary_op_of(op)));
+}
+
+// The value of a literal, or of arithmetic on literals or a tuple of them; empty for anything else.
+Ref constant_value(const Node* node);
+// A tuple of the items' values, if all are constant.
+Ref constant_items(Nodes items);
+// The frozenset that CPython makes of these items when it compiles. Programs can see its order.
+Ref constant_set(Value items);
+
+}  // namespace eml::vm

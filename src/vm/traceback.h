@@ -1,0 +1,13 @@
+#pragma once
+
+#include "vm/code.h"
+#include "vm/machine.h"
+
+namespace eml::vm {
+
+// Notes that the pending exception has reached this instruction.
+void add_traceback(const Code* code, const Instruction* instruction) noexcept;
+
+Location locate(const Code* code, uint32_t offset);
+
+}  // namespace eml::vm
