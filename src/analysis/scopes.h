@@ -70,6 +70,11 @@ class Scopes {
   // mentions it.
   Symbol* resolve(const Scope* scope, std::string_view name) const;
 
+  // The bound variable that `name` would mean if it were written in `scope`, or null.
+  Symbol* visible(const Scope* scope, std::string_view name) const;
+
+  // Where the names flagged kBuiltin stand.
+  const std::vector<Reference>& notation_names() const { return notation_names_; }
   const std::deque<Scope>& scopes() const { return scopes_; }
   const std::deque<Symbol>& symbols() const { return symbols_; }
   bool has_star_import() const { return has_star_import_; }
@@ -92,6 +97,7 @@ class Scopes {
   std::unordered_map<const Node*, Scope*> by_node_;
   std::deque<Use> uses_;
   std::vector<Use*> table_;  // open addressing; its size is a power of two
+  std::vector<Reference> notation_names_;
   bool has_star_import_ = false;
 };
 

@@ -11,9 +11,10 @@ inline constexpr int kBracketDepth = 200;
 inline constexpr int kIndentDepth = 99;
 // Loops, `try` and `with` blocks inside one another, in one function.
 inline constexpr int kBlockDepth = 21;
-// Constructs that nest to the right without brackets: `not not x`, `a ** b ** c`, `lambda: lambda:`.
-inline constexpr int kRightNesting = 1000;
-inline constexpr int kElifChain = 5000;
+// Shared by everything that encloses a point in the source. An `elif`, `not`, sign or conditional
+// uses 1, `**` uses 2, a lambda or block 8, and a bracket about 30.
+inline constexpr int kNestingBudget = 5900;
+inline constexpr int kFormatStringDepth = 100;
 // The longest path from the root of the tree to a leaf. A sum of N terms is N deep.
 inline constexpr int kTreeDepth = 10000;
 inline constexpr int kDecimalDigits = 4300;

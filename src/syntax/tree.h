@@ -148,6 +148,7 @@ enum Flag : std::uint32_t {
   kTrailingComma = 1U << 16,    // the brackets' last item has a comma after it
   kElif = 1U << 17,             // an If written as elif
   kAliased = 1U << 18,          // `lst`, written as `list`
+  kUndeclared = 1U << 19,       // an AugAssign of a name that is not declared
 };
 
 struct Node;

@@ -1,0 +1,283 @@
+#include "analysis/rules.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "base/limits.h"
+
+namespace eml {
+namespace {
+
+constexpr std::size_t kTargetsBeforeStar = 255;
+constexpr auto kFutureFeatures =
+    std::to_array<std::string_view>({"absolute_import", "annotations", "division", "generator_stop", "generators",
+                                     "nested_scopes", "print_function", "unicode_literals", "with_statement"});
+
+bool is_future_import(const Node* node) { return node->is(Kind::ImportFrom) && node->text == "__future__"; }
+
+// What surrounds a node, up to the nearest function or class.
+struct Context {
+  bool in_function = false;
+  bool is_async = false;
+  bool is_generator = false;
+  bool may_await = false;
+  bool may_yield = false;
+  bool in_loop = false;
+  bool in_except_star = false;
+  bool loop_is_outside_except_star = false;
+  int blocks = 0;
+};
+
+class Rules {
+ public:
+  Rules(const Scopes& scopes, Diagnostics& diagnostics) : scopes_(scopes), diagnostics_(diagnostics) {}
+
+  void check(const Node* module) {
+    const std::size_t prologue = future_prologue(module);
+    if (prologue > 0) futures_end_ = module->body()[prologue - 1]->range.end;
+    visit_all(module->body(), {});
+    for (const Symbol& symbol : scopes_.symbols()) {
+      if (symbol.name != "__debug__") continue;
+      for (const Reference& reference : symbol.references) {
+        if (reference.access != Access::Read && reference.access != Access::Declare) refuse_debug(reference.node);
+      }
+    }
+  }
+
+ private:
+  void report(const Node* node, std::string message, Code code = Code::Compile) {
+    diagnostics_.push_back({code, node->range, std::move(message)});
+  }
+
+  void refuse_debug(const Node* node) {
+    if (node->text == "__debug__") report(node, "__debug__ cannot be assigned or deleted");
+  }
+
+  void visit_all(Nodes nodes, const Context& context) {
+    for (const Node* node : nodes) visit(node, context);
+  }
+
+  void visit_unpacking(Nodes items, const Context& context) {
+    for (const Node* item : items) visit(item && item->is(Kind::Starred) ? item->value() : item, context);
+  }
+
+  void visit_target(const Node* target, const Context& context) {
+    if (!target) return;
+    if (target->is(Kind::Attribute)) refuse_debug(target);
+    if (!target->is(Kind::Tuple) && !target->is(Kind::List)) return visit(target, context);
+    bool has_star = false;
+    for (std::size_t i = 0; i < target->count; ++i) {
+      const Node* item = target->slots[i];
+      if (item->is(Kind::Starred)) {
+        if (std::exchange(has_star, true)) report(item, "only one target can be starred");
+        if (i > kTargetsBeforeStar) report(item, "too many targets come before the starred one");
+        item = item->value();
+      }
+      visit_target(item, context);
+    }
+  }
+
+  Context deeper(const Node* node, Context context, int blocks) {
+    if (context.blocks <= limits::kBlockDepth && context.blocks + blocks > limits::kBlockDepth) {
+      report(node, "loops, 'try' and 'with' are nested more than " + std::to_string(limits::kBlockDepth) + " deep",
+             Code::Limit);
+    }
+    context.blocks += blocks;
+    return context;
+  }
+
+  void visit_keywords(Nodes keywords, const Context& context) {
+    std::unordered_set<std::string_view> seen;
+    for (const Node* keyword : keywords) {
+      refuse_debug(keyword);
+      if (keywords.size() > 1 && !keyword->text.empty() && !seen.insert(keyword->text).second) {
+        report(keyword, "the keyword argument '" + std::string(keyword->text) + "' is repeated");
+      }
+      visit(keyword->value(), context);
+    }
+  }
+
+  void visit_type_parameters(const Node* node) {
+    bool has_default = false;
+    for (const Node* param : node->type_params()) {
+      if (has_default && !param->value())
+        report(param, "a type parameter without a default follows one with a default");
+      has_default |= param->value() != nullptr;
+      visit_unpacking(param->children(), {});
+    }
+  }
+
+  void visit_function(const Node* node, const Context& outer) {
+    for (const Node* param : node->params()) {
+      visit_unpacking(param->children().first(1), {});
+      visit(param->value(), outer);
+    }
+    Context inner{
+        .in_function = true, .is_async = node->has(kAsync), .may_await = node->has(kAsync), .may_yield = true};
+    if (node->is(Kind::Lambda)) return visit(node->value(), inner);
+    inner.is_generator = scopes_.scope_of(node)->is_generator;
+    inner.blocks = inner.is_generator || inner.is_async ? 1 : 0;
+    visit_all(node->decorators(), outer);
+    visit_type_parameters(node);
+    visit(node->annotation(), {});
+    visit_all(node->body(), inner);
+  }
+
+  void visit_class(const Node* node, const Context& outer) {
+    const Context header = node->type_params().empty() ? outer : Context{};
+    visit_all(node->decorators(), outer);
+    visit_type_parameters(node);
+    visit_unpacking(node->args(), header);
+    visit_keywords(node->keywords(), header);
+    visit_all(node->body(), {});
+  }
+
+  void visit_comprehension(const Node* node, const Context& outer) {
+    const bool is_lazy = node->is(Kind::GeneratorExp);
+    Context inner{.may_await = outer.may_await || is_lazy, .blocks = is_lazy ? 1 : outer.blocks};
+    for (const Node* generator : node->generators()) {
+      visit(generator->iterable(), generator == node->generators().front() ? outer : inner);
+      if (generator->has(kAsync)) {
+        if (!inner.may_await) report(generator, "an async comprehension belongs inside an 'async def'");
+        inner = deeper(generator, inner, 1);
+      }
+      visit_target(generator->target(), inner);
+      visit_all(generator->conditions(), inner);
+    }
+    if (node->is(Kind::DictComp)) visit(node->key(), inner);
+    visit(node->value(), inner);
+  }
+
+  void visit_loop(const Node* node, const Context& outer) {
+    if (node->is(Kind::For)) visit_target(node->target(), outer);
+    visit(node->is(Kind::For) ? node->iterable() : node->test(), outer);
+    Context inner = deeper(node, outer, 1);
+    inner.in_loop = true;
+    inner.loop_is_outside_except_star = false;
+    visit_all(node->body(), inner);
+    visit_all(node->orelse(), outer);
+  }
+
+  void visit_try(const Node* node, const Context& outer) {
+    const Context guarded = deeper(node, outer, node->finally().empty() ? 0 : 1);
+    visit_all(node->body(), deeper(node, guarded, node->handlers().empty() ? 0 : 1));
+    for (const Node* handler : node->handlers()) {
+      if (!handler->test() && handler != node->handlers().back()) report(handler, "a bare 'except' must come last");
+      Context inner = deeper(handler, guarded, 2);
+      if (node->has(kExceptStar)) inner.in_except_star = inner.loop_is_outside_except_star = true;
+      visit(handler->test(), outer);
+      visit_all(handler->body(), inner);
+    }
+    visit_all(node->orelse(), guarded);
+    visit_all(node->finally(), guarded);
+  }
+
+  void check_jump(const Node* node, const Context& context) {
+    const bool is_break = node->is(Kind::Break);
+    const std::string word = is_break ? "'break'" : "'continue'";
+    if (!context.in_loop) {
+      report(node, word + " is outside a loop", is_break ? Code::BreakOutsideLoop : Code::ContinueOutsideLoop);
+    } else if (context.loop_is_outside_except_star) {
+      report(node, word + " cannot leave an 'except*' block");
+    }
+  }
+
+  void check_return(const Node* node, const Context& context) {
+    if (!context.in_function) {
+      report(node, "'return' is outside a function", Code::ReturnOutsideFunction);
+    } else if (context.in_except_star) {
+      report(node, "'return' cannot leave an 'except*' block");
+    } else if (node->value() && context.is_async && context.is_generator) {
+      report(node, "an async generator cannot return a value");
+    }
+  }
+
+  void check_future(const Node* node) {
+    if (node->range.end > futures_end_) return report(node, "'from __future__' imports must open the file");
+    for (const Node* alias : node->children()) {
+      if (std::ranges::find(kFutureFeatures, alias->text) == kFutureFeatures.end()) {
+        report(alias, "'" + std::string(alias->text) + "' is not a supported future feature");
+      }
+    }
+  }
+
+  void visit(const Node* node, const Context& context) {
+    if (!node || node->count == 0) {
+      if (node && (node->is(Kind::Break) || node->is(Kind::Continue))) check_jump(node, context);
+      return;
+    }
+    if (node->has(kAsync) && !node->is(Kind::FunctionDef) && !context.is_async) {
+      report(node, "'async for' and 'async with' belong inside an 'async def'");
+    }
+    switch (node->kind) {
+      case Kind::FunctionDef:
+      case Kind::Lambda: return visit_function(node, context);
+      case Kind::ClassDef: return visit_class(node, context);
+      case Kind::ListComp:
+      case Kind::SetComp:
+      case Kind::DictComp:
+      case Kind::GeneratorExp: return visit_comprehension(node, context);
+      case Kind::For:
+      case Kind::While: return visit_loop(node, context);
+      case Kind::Try: return visit_try(node, context);
+      case Kind::With:
+        visit_all(node->items(), context);
+        return visit_all(node->body(), deeper(node, context, static_cast<int>(node->items().size())));
+      case Kind::AnnAssign: visit(node->annotation(), {}); [[fallthrough]];
+      case Kind::WithItem:
+      case Kind::AugAssign: visit_target(node->target(), context); return visit(node->value(), context);
+      case Kind::Assign: visit(node->value(), context); [[fallthrough]];
+      case Kind::Delete:
+        for (const Node* target : node->targets()) visit_target(target, context);
+        return;
+      case Kind::TypeAlias: visit_type_parameters(node); return visit(node->value(), {});
+      case Kind::Tuple:
+      case Kind::List:
+      case Kind::Set: return visit_unpacking(node->children(), context);
+      case Kind::Call:
+        visit(node->callee(), context);
+        visit_unpacking(node->args(), context);
+        if (!node->keywords().empty()) visit_keywords(node->keywords(), context);
+        return;
+      case Kind::Starred: report(node, "a starred expression belongs in a list, tuple, set or call"); break;
+      case Kind::Return: check_return(node, context); break;
+      case Kind::Match: check_patterns(node, diagnostics_); break;
+      case Kind::MatchClass: visit_all(node->args(), context); return visit_keywords(node->keywords(), context);
+      case Kind::ImportFrom:
+        if (is_future_import(node)) check_future(node);
+        return;
+      case Kind::Await:
+        if (!context.may_await) report(node, "'await' belongs inside an 'async def'");
+        break;
+      case Kind::YieldFrom:
+        if (context.is_async) report(node, "'yield from' is not allowed in an 'async def'");
+        [[fallthrough]];
+      case Kind::Yield:
+        if (!context.may_yield) report(node, "'yield' belongs directly in a function's body");
+        break;
+      default: break;
+    }
+    visit_all(node->children(), context);
+  }
+
+  const Scopes& scopes_;
+  Diagnostics& diagnostics_;
+  std::uint32_t futures_end_ = 0;
+};
+
+}  // namespace
+
+std::size_t future_prologue(const Node* module) {
+  const Nodes body = module->body();
+  const std::size_t first = !body.empty() && body[0]->is(Kind::Expr) && body[0]->value()->is(Kind::String) ? 1 : 0;
+  std::size_t end = first;
+  while (end < body.size() && is_future_import(body[end])) ++end;
+  return end > first ? end : 0;
+}
+
+void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics) {
+  Rules(scopes, diagnostics).check(module);
+}
+
+}  // namespace eml

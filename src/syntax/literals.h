@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "syntax/tree.h"
+
+// Number literals, which may have a minus sign before them.
+namespace eml {
+
+// The Integer or Float that `node` is, or is the negation of. Else null.
+const Node* number_literal(const Node* node);
+
+bool is_zero(const Node* number);
+bool is_literal_one(const Node* node);
+
+// The integer literal `node` plus `step`, which is 1 or -1, in decimal. Null if it is no integer literal, or is a
+// huge one in another base.
+Node* stepped_integer(Arena& arena, const Node* node, int step);
+
+}  // namespace eml
