@@ -1,7 +1,13 @@
 // The commands that run programs, and those that describe the command line.
+#include <cstdlib>
+
 #include "base/files.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/run_command.h"
+#include "mcp/server.h"
+#include "repl/repl.h"
+#include "studio/studio.h"
 
 namespace eml::cli {
 namespace {
@@ -21,12 +27,38 @@ int help_command(const Arguments& arguments) {
   return 0;
 }
 
+int repl_command(const Arguments& /*arguments*/) { return repl::run(); }
+
+constexpr Flag kRunFlags[] = {
+    {"engine", "auto|native|python", "where to run; auto uses Python only for what cannot run natively"},
+    {"jit", "off|on|always", "when to compile to machine code; always means at first use"},
+    {"profile", "", "report where the time went, on standard error"},
+    {"sandbox", "", "run without files or Python, and with limits on steps, time, memory and output"},
+    {"cache", "FILE", "accepted for compatibility: the crystal cache has no effect on a run", 0, true},
+};
+
+constexpr Flag kTraceFlags[] = {
+    kOutFlag,
+    {"run", "", "also run the translation under Python, and compare the output"},
+    {"deterministic", "", "fix every timestamp, so that traces can be compared"},
+    {"max-steps", "N", "stop after N statements and comprehension items"},
+    {"only", "TYPES", "write only these event types, such as call,return"},
+    {"max-value", "CHARS", "cut each value to this many characters"},
+};
+
+constexpr Flag kCaseFlags[] = {kOutFlag, {"check", "PAGE", "rerun a page, and fail if any part of it is stale"}};
+
 constexpr Flag kHelpFlags[] = {
     {"man", "", "print the man page"},
     {"completions", "bash|zsh|fish", "print a shell's completion script"},
 };
 
 constexpr Command kCommands[] = {
+    {"run", "FILE [ARGS]", "run an EML or Python program", Operands::Program, kRunFlags, run_command},
+    {"trace", "FILE", "run a program and write its events as JSON lines", Operands::One, kTraceFlags, trace_command},
+    {"case", "[FILE]", "write or check the one-page account of a program", Operands::AtMostOne, kCaseFlags,
+     case_command},
+    {"repl", "", "run EML a line at a time", Operands::None, {}, repl_command},
     {"help", "[COMMAND]", "describe the commands", Operands::AtMostOne, kHelpFlags, help_command},
 };
 

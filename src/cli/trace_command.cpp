@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.h"
+#include "base/split.h"
 #include "cli/run_command.h"
 #include "engine/native.h"
 #include "engine/python.h"
@@ -29,10 +30,8 @@ std::string without_carriage_returns(std::string_view text) {
 // The temporal runtime writes events on standard error.
 void copy_events(std::string_view errors, trace::Writer& writer) {
   constexpr std::string_view kEnvelope[] = {"stream", "proto", "seq", "ts", "type", "mono"};
-  for (size_t start = 0; start < errors.size();) {
-    const size_t stop = std::min(errors.find('\n', start), errors.size());
-    const Json event = Json::parse(errors.substr(start, stop - start)).value_or(nullptr);
-    start = stop + 1;
+  for (const std::string_view line : split(errors, "\n")) {
+    const Json event = Json::parse(line).value_or(nullptr);
     if (event["proto"].as_string() != trace::kProtocol || !event["type"].is_string()) continue;
     Json fields = Json::object();
     for (const auto& [key, value] : event.members()) {

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "engine/choice.h"
-#include "runtime/heap.h"
+#include "runtime/state.h"
 #include "trace/tracer.h"
 
 namespace eml::engine {
@@ -66,7 +66,6 @@ void start_machine(Application& application, const RunOptions& options, vm::Obse
        .max_steps = options.max_steps,
        .instances_use_dicts = options.interactive || application.mentions("__dict__") || application.mentions("vars")});
   jit::enable(options.jit, environment("EML_JIT_STRESS") == "guards");
-  if (environment("EML_GC_STRESS") == "1") rt::stress_collector();
 }
 
 Outcome run_native(Application& application, const RunOptions& options) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/split.h"
 #include "library/library.h"
 #include "runtime/dict.h"
 #include "runtime/errors.h"
@@ -28,11 +29,8 @@ std::string_view take_name(std::string_view& text) {
   return name;
 }
 
-// `words` has a space before and after each.
 void add_words(std::string_view words, std::vector<std::string>& names) {
-  for (size_t start = 1; start < words.size(); start = words.find(' ', start) + 1) {
-    names.emplace_back(words.substr(start, words.find(' ', start) - start));
-  }
+  for (const std::string_view word : split(words, " ")) names.emplace_back(word);
 }
 
 std::vector<std::string> global_names() {

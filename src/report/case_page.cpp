@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/files.h"
+#include "base/split.h"
 #include "engine/native.h"
 
 namespace eml::report {
@@ -22,16 +23,6 @@ std::string_view trim_end(std::string_view text) { return text.substr(0, text.fi
 
 std::string_view trim(std::string_view text) {
   return trim_end(text.substr(std::min(text.find_first_not_of(kBlank), text.size())));
-}
-
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (size_t start = 0; start < text.size();) {
-    const size_t stop = std::min(text.find('\n', start), text.size());
-    lines.push_back(text.substr(start, stop - start));
-    start = stop + 1;
-  }
-  return lines;
 }
 
 size_t leading_backticks(std::string_view text) { return std::min(text.find_first_not_of('`'), text.size()); }
@@ -77,7 +68,7 @@ std::string_view without_example_number(std::string_view title) {
 Heading heading_from_readme(const std::string& text) {
   Heading heading;
   bool has_title = false;
-  for (const std::string_view whole_line : lines_of(text)) {
+  for (const std::string_view whole_line : split(text, "\n")) {
     const std::string_view line = trim(whole_line);
     if (!has_title) {
       has_title = whole_line.starts_with("# ");
@@ -96,7 +87,7 @@ Heading heading_from_readme(const std::string& text) {
 Heading heading_from_comment(const std::string& text) {
   Heading heading;
   bool has_title = false;
-  for (const std::string_view whole_line : lines_of(text)) {
+  for (const std::string_view whole_line : split(text, "\n")) {
     const std::string_view line = trim(whole_line);
     if (!has_title && (line.empty() || line.starts_with("#!"))) continue;
     if (!line.starts_with('#')) break;
@@ -127,7 +118,7 @@ std::map<std::string, std::string> sections_of(std::string_view page) {
   std::map<std::string, std::string> sections;
   std::string name;
   size_t open_fence = 0;
-  for (const std::string_view line : lines_of(page)) {
+  for (const std::string_view line : split(page, "\n")) {
     const size_t backticks = leading_backticks(line);
     if (open_fence == 0 && line.starts_with("## ")) name = line;
     if (open_fence == 0 && backticks >= 3) {

@@ -8,6 +8,7 @@
 
 #include "base/descriptor.h"
 #include "base/failure.h"
+#include "base/split.h"
 
 namespace eml::trace {
 namespace {
@@ -58,10 +59,8 @@ bool is_anomaly(std::string_view type, const Json& fields) {
 
 std::vector<std::string> parse_types(std::string_view list) {
   std::vector<std::string> groups;
-  for (size_t start = 0; start < list.size();) {
-    const size_t stop = std::min(list.find_first_of(", ", start), list.size());
-    const std::string word(list.substr(start, stop - start));
-    start = stop + 1;
+  for (const std::string_view part : split(list, ", ")) {
+    const std::string word(part);
     if (word.empty()) continue;
     const std::string& group = groups.emplace_back(word.starts_with("eml:") ? word : "eml:" + word);
     if (std::any_of(std::begin(kTypes), std::end(kTypes), [&](auto type) { return is_in_group(type, group); }))
