@@ -3,7 +3,8 @@
 namespace eml::rt {
 
 const ModuleDef* find_text_module(std::string_view name) {
-  for (const ModuleDef* module : {&io_module, &math_module, &sys_module, &time_module}) {
+  for (const ModuleDef* module : {&csv_module, &io_module, &json_module, &math_module, &random_module, &string_module,
+                                  &sys_module, &time_module}) {
     if (module->name == name) return module;
   }
   return nullptr;

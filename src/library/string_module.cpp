@@ -1,0 +1,16 @@
+#include "library/text_modules.h"
+#include "runtime/prelude.h"
+
+namespace eml::rt {
+namespace {
+
+// gap(what) stops a run that needs what only Python has.
+Ref gap(const Args& arguments) { return raise_gap({EML_TRY(str_of(arguments[0])).as<Str>()}); }
+
+constexpr MethodDef kFunctions[] = {{"gap", gap, Convention::OneArgument, 1, 1}};
+
+}  // namespace
+
+constinit const ModuleDef string_module{"_string", kFunctions};
+
+}  // namespace eml::rt
