@@ -33,7 +33,6 @@ Ref readlines(const Args& arguments) {
 Ref writelines(const Args& arguments) {
   EML_TRY(check_open(arguments[0]));
   EML_TRY(for_each(arguments[1], [&](const Ref& line) -> Status {
-    if (line->is<Str>()) return write_to_file(arguments[0], line.as<Str>());
     EML_TRY(call_method(arguments[0], EML_NAME("write"), {line}));
     return Ok{};
   }));
@@ -131,17 +130,6 @@ Ref with_line_feeds(Ref text) {
 Ref with_line_endings(Ref text, Newline newline) {
   if (newline < Newline::Return) return text;
   return replace_text(exact_str(text.as<Str>()), "\n", newline == Newline::Return ? "\r" : "\r\n");
-}
-
-Status write_to_file(Value file, Str* text) {
-  const Type* type = type_of(file);
-  // An instance may have been given a `write` of its own.
-  if (file.is_object() && (file.object()->flags & Object::kHasSideDict) == 0) {
-    if (type == &text_file_type) return write_text_file(file, text);
-    if (type == &string_io_type) return write_string_io(file, text);
-  }
-  EML_TRY(call_method(file, EML_NAME("write"), {text}));
-  return Ok{};
 }
 
 Type& unsupported_operation() {

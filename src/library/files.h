@@ -64,8 +64,7 @@ struct TextOptions {
 // `mode` may be absent.
 Ref make_text_file(Value binary_file, const TextOptions& options, Value mode);
 
-// file.write(text) and file.flush() for any object, with no lookup for our own.
-Status write_to_file(Value file, Str* text);
+// The `write` of each, without its result or a trace event.
 Status write_text_file(Value file, Str* text);
 Status write_string_io(Value self, Str* text);
 
@@ -74,6 +73,10 @@ enum class StandardStream : uint8_t { Input, Output, Errors };
 // The variable sys.stdin, sys.stdout or sys.stderr, and the object that it starts with.
 Value& stream_variable(StandardStream stream);
 Value original_stream(StandardStream stream);
+// Whether what is written to this file also goes to Hooks::on_print.
+inline bool is_traced(Value file) {
+  return state.hooks.on_print != nullptr && file == original_stream(StandardStream::Output);
+}
 
 Ref builtin_open(const Args& arguments);
 Ref builtin_print(const Args& arguments);

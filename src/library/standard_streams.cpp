@@ -70,6 +70,18 @@ Result<Str*> text_or_default(std::string_view name, Value given, char fallback) 
   return given.as<Str>();
 }
 
+// file.write(text), with no lookup for our own files.
+Status write_to_file(Value file, Str* text) {
+  const Type* type = type_of(file);
+  // An instance may have been given a `write` of its own.
+  if (file.is_object() && (file.object()->flags & Object::kHasSideDict) == 0) {
+    if (type == &text_file_type) return write_text_file(file, text);
+    if (type == &string_io_type) return write_string_io(file, text);
+  }
+  EML_TRY(call_method(file, EML_NAME("write"), {text}));
+  return Ok{};
+}
+
 // input() goes on whether or not this works.
 Status try_to_flush(Value file) {
   if (call_method(file, EML_NAME("flush"), {}) || catch_exception(exception_type)) return Ok{};
@@ -100,18 +112,18 @@ Ref builtin_print(const Args& arguments) {
   if (file->is_none()) return none();
   Str* separator = EML_TRY(text_or_default("sep", separator_argument, ' '));
   Str* end = EML_TRY(text_or_default("end", end_argument, '\n'));
-  const bool is_traced = state.hooks.on_print != nullptr && file.get() == original_stream(StandardStream::Output);
+  const bool traces = is_traced(file);
   std::string traced;
   // Each part is written before the next is converted, because a __str__ can print.
   for (size_t i = 0; i < arguments.count; ++i) {
     if (i != 0) EML_TRY(write_to_file(file, separator));
     const Ref text = arguments[i].is_exactly<Str>() ? Ref(arguments[i]) : EML_TRY(str_of(arguments[i]));
     EML_TRY(write_to_file(file, text.as<Str>()));
-    if (is_traced && i != 0) append_utf8(traced, separator);
-    if (is_traced) append_utf8(traced, text.as<Str>());
+    if (traces && i != 0) append_utf8(traced, separator);
+    if (traces) append_utf8(traced, text.as<Str>());
   }
   EML_TRY(write_to_file(file, end));
-  if (is_traced) state.hooks.on_print(traced, to_utf8(end));
+  if (traces) state.hooks.on_print(traced, to_utf8(end));
   if (flushes) EML_TRY(call_method(file, EML_NAME("flush"), {}));
   return none();
 }
@@ -124,7 +136,7 @@ Ref builtin_input(const Args& arguments) {
   }
   const auto& [input, output, errors] = streams;
   EML_TRY(try_to_flush(errors));
-  if (arguments.count != 0) EML_TRY(write_to_file(output, EML_TRY(str_of(arguments[0])).as<Str>()));
+  if (arguments.count != 0) EML_TRY(call_method(output, EML_NAME("write"), {EML_TRY(str_of(arguments[0]))}));
   EML_TRY(try_to_flush(output));
   const Ref line = EML_TRY(call_method(input, EML_NAME("readline"), {}));
   if (!line->is<Str>() && !line->is<Bytes>()) return raise(type_error, {"object.readline() returned non-string"});

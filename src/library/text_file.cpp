@@ -256,6 +256,7 @@ Result<TextFile*> seekable_file(Value self) {
 Ref write(const Args& arguments) {
   if (!arguments[1].is<Str>()) return raise_bad_argument("write", "argument", "str", arguments[1]);
   EML_TRY(write_text_file(arguments[0], arguments[1].as<Str>()));
+  if (is_traced(arguments[0])) state.hooks.on_print(to_utf8(arguments[1].as<Str>()), "");
   return make_int(arguments[1].as<Str>()->length);
 }
 
