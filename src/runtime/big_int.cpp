@@ -172,8 +172,6 @@ Ref int_from_double(double number) {
   return result.to_int();
 }
 
-bool has_index(Value value) { return is_int(value) || find_in_type(type_of(value), EML_NAME("__index__")) != nullptr; }
-
 Ref to_index(Value value) {
   if (is_int(value)) return exact_int(value);
   Ref result = EML_TRY(call_int_method(value, EML_NAME("__index__")));
