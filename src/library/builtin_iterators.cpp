@@ -126,11 +126,11 @@ Status initialize_adapter(Adapter* adapter, const Type& base, const Args& argume
   return Ok{};
 }
 
-Ref next_matching(const Adapter* adapter, bool wanted) {
+Ref next_matching(const Adapter* adapter, bool wanted, bool allows_none) {
   for (;;) {
     Ref item = next_nested(adapter->source);
     if (!item || item->is_exhausted()) return item;
-    Ref verdict = adapter->function->is_none() ? item : call(adapter->function, {item});
+    Ref verdict = allows_none && adapter->function->is_none() ? item : call(adapter->function, {item});
     if (!verdict) return end_on_stop(std::move(verdict));
     if (EML_TRY(is_truthy(verdict)) == wanted) return item;
     EML_TRY(poll());

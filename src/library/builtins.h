@@ -50,7 +50,7 @@ Ref end_on_stop(Ref result);
 Ref iterate_each(std::span<const Value> iterables);
 // For a type called as `base(function, iterable)`, whose instances are a T derived from Adapter.
 Status initialize_adapter(Adapter* adapter, const Type& base, const Args& arguments);
-// The next item for which the truth of `function(item)`, or of the item if the function is None, is `wanted`.
-Ref next_matching(const Adapter* adapter, bool wanted);
+// The next item for which the truth of `function(item)`, is `wanted`. None may stand for the item's own truth.
+Ref next_matching(const Adapter* adapter, bool wanted, bool allows_none = true);
 
 }  // namespace eml::rt

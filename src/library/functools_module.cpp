@@ -183,10 +183,22 @@ constinit Type partial_type{{
     .has_dict = true,
 }};
 
-// Stores straight into an instance, as cached_property does. False if the instance cannot hold attributes.
-Ref store_in_instance(const Args& arguments) {
+// These two reach an instance's own attributes, past any descriptor, for cached_property.
+Result<Str*> cached_name(const Args& arguments) {
   Str* name = EML_TRY(to_attribute_name(arguments[1]));
-  return make_bool(type_of(arguments[0])->spec.has_dict && store_own_attribute(arguments[0], name, arguments[2]));
+  if (type_of(arguments[0])->spec.has_dict) return name;
+  return raise(type_error, {"No '__dict__' attribute on '", short_type_name(type_of(arguments[0])),
+                            "' instance to cache '", name, "' property."});
+}
+
+Ref stored_attribute(const Args& arguments) {
+  const Value value = own_attribute(arguments[0], EML_TRY(cached_name(arguments)));
+  return value.is_absent() ? arguments[2] : value;
+}
+
+Ref store_attribute(const Args& arguments) {
+  store_own_attribute(arguments[0], EML_TRY(cached_name(arguments)), arguments[2]);
+  return none();
 }
 
 constexpr MethodDef kFunctions[] = {
@@ -195,7 +207,8 @@ constexpr MethodDef kFunctions[] = {
     {"copy_function_attributes",
      [](const Args& arguments) { return none_after(copy_function_attributes(arguments[0], arguments[1])); },
      Convention::Positional, 2, 2},
-    {"store_in_instance", store_in_instance, Convention::Positional, 3, 3},
+    {"stored_attribute", stored_attribute, Convention::Positional, 3, 3},
+    {"store_attribute", store_attribute, Convention::Positional, 3, 3},
 };
 
 Status populate(Module* module) {

@@ -25,7 +25,7 @@ Status invoke_store(Value self, Slot store, Slot remove, Value target, Value val
 }
 
 Ref class_construct(Type* type, const Args& arguments) {
-  const Ref constructor = EML_TRY(get_attribute(type, EML_NAME("__new__")));
+  const Ref constructor = EML_TRY(bind_attribute(*find_in_type(type, EML_NAME("__new__")), Value::absent(), type));
   return call_with_receiver(constructor, type, arguments);
 }
 

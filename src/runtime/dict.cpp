@@ -131,18 +131,13 @@ Ref update_method(const Args& arguments) {
   return none_after(dict_update(arguments[0], arguments.after_first()));
 }
 
-Ref clear_method(const Args& arguments) {
-  dict_clear(arguments[0].as<Dict>());
-  return none();
-}
-
 template <Type* View, DictPart Part>
 Ref view_method(const Args& arguments) {
   return make_dict_view(*View, arguments[0], Part);
 }
 
 constexpr MethodDef kDictMethods[] = {
-    {"clear", clear_method, Convention::NoArguments},
+    {"clear", dict_clear_method, Convention::NoArguments},
     {"copy", [](const Args& arguments) { return copy_of(arguments[0]); }, Convention::NoArguments},
     {"fromkeys",
      [](const Args& arguments) { return dict_from_keys(arguments[0], arguments[1], arguments.optional(2)); },
@@ -232,8 +227,9 @@ Ref dict_get_item(Value self, Value key) {
 Status dict_set_item(Value self, Value key, Value value) {
   if (!value.is_absent()) return dict_set(self.as<Dict>(), key, value);
   DictEntry* entry = EML_TRY(find(self, key));
-  if (entry == nullptr) return raise_key_error(key);
-  dict_remove(self.as<Dict>(), entry);
+  // Counter asks for this by a flag, as a __delitem__ of its own would slow down its stores too.
+  if (entry == nullptr && !has_class_flag(self, EML_NAME("_deletes_quietly_"))) return raise_key_error(key);
+  if (entry != nullptr) dict_remove(self.as<Dict>(), entry);
   return Ok{};
 }
 
@@ -277,6 +273,11 @@ Status dict_update(Value dict, const Args& arguments, StoreItem store) {
   for (size_t i = 0; i < keyword_count(arguments); ++i)
     EML_TRY(store(dict, keyword_name(arguments, i), keyword_value(arguments, i)));
   return Ok{};
+}
+
+Ref dict_clear_method(const Args& arguments) {
+  dict_clear(arguments[0].as<Dict>());
+  return none();
 }
 
 Ref dict_from_keys(Value type, Value keys, Value value) {

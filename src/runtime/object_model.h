@@ -20,6 +20,8 @@ Type* builtin_base_of(Type* type);
 std::string full_type_name(Type* type);
 Ref module_name_of(Type* type);
 bool is_special_name(const Str* name);
+// Whether the value's class sets this name to True, as bundled modules do to ask for a native behaviour.
+bool has_class_flag(Value value, Str* flag);
 
 // The most slots that an Instance's cell can hold.
 inline constexpr size_t kLongestLayout = (kLargestCell - sizeof(Instance)) / sizeof(Value);

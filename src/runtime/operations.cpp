@@ -25,12 +25,12 @@ bool is_indexable(Value value) {
   return type->spec.get_item != nullptr && !value.is<Dict>() && type != &mapping_proxy_type;
 }
 
-bool has_flag(Value value, Str* flag) {
+}  // namespace
+
+bool has_class_flag(Value value, Str* flag) {
   const Value* found = type_of(value)->is_class ? find_in_type(type_of(value), flag) : nullptr;
   return found != nullptr && found->is_true();
 }
-
-}  // namespace
 
 Result<bool> is_truthy(Value value) {
   if (value.is_bool()) return value.is_true();
@@ -141,12 +141,11 @@ Ref next_or_stop(Value iterator, Ref (*next)(Value self)) {
 
 bool matches_as_sequence(Value value) {
   if (value.is<List>() || value.is<Tuple>() || value.is<Range>()) return true;
-  return builtin_base_of(type_of(value))->spec.name == "collections.deque" ||
-         has_flag(value, EML_NAME("_is_sequence_"));
+  return builtin_base_of(type_of(value))->spec.name == "collections.deque";
 }
 
 bool matches_as_mapping(Value value) {
-  return value.is<Dict>() || type_of(value) == &mapping_proxy_type || has_flag(value, EML_NAME("_is_mapping_"));
+  return value.is<Dict>() || type_of(value) == &mapping_proxy_type || has_class_flag(value, EML_NAME("_is_mapping_"));
 }
 
 }  // namespace eml::rt

@@ -1,0 +1,362 @@
+// collections.deque, as a ring buffer.
+#include <algorithm>
+
+#include "library/container_modules.h"
+#include "runtime/containers.h"
+#include "runtime/object_model.h"
+#include "runtime/prelude.h"
+#include "runtime/special_methods.h"
+
+namespace eml::rt {
+namespace {
+
+struct Deque : Object {
+  static constexpr size_t kUnbounded = SIZE_MAX;
+
+  Value* items = nullptr;
+  size_t capacity = 0;  // zero or a power of two
+  size_t head = 0;
+  size_t size = 0;
+  size_t limit = kUnbounded;
+  uint64_t changes = 0;
+
+  Deque() = default;
+  Deque(const Deque&) = delete;
+  Deque& operator=(const Deque&) = delete;
+  ~Deque() {
+    for (size_t i = 0; i < size; ++i) release(at(i));
+    if (capacity != 0) free_buffer(items, capacity * sizeof(Value));
+  }
+
+  Value& at(size_t index) const { return items[(head + index) & (capacity - 1)]; }
+  void traverse(Visitor visitor) const {
+    for (size_t i = 0; i < size; ++i) visitor(at(i));
+  }
+
+  [[gnu::noinline]] void grow() {
+    const size_t larger = std::max<size_t>(8, capacity * 2);
+    if (capacity > kMaxItems) throw std::bad_alloc();
+    items = static_cast<Value*>(resize_buffer(items, capacity * sizeof(Value), larger * sizeof(Value)));
+    std::copy_n(items, head, items + capacity);
+    capacity = larger;
+  }
+
+  // The deque must not be empty.
+  template <bool Left>
+  Ref pop() {
+    const Value item = at(Left ? 0 : size - 1);
+    if (Left) head = (head + 1) & (capacity - 1);
+    --size;
+    ++changes;
+    return Ref::adopt(item);
+  }
+
+  template <bool Left>
+  void push(Ref item) {
+    if (size == capacity) grow();
+    if (Left) head = (head - 1) & (capacity - 1);
+    at(Left ? 0 : size) = item.take();
+    ++changes;
+    if (++size > limit) pop<!Left>();
+  }
+
+  void rotate(int64_t steps) {
+    if (size <= 1) return;
+    const auto length = static_cast<int64_t>(size);
+    steps = (steps % length + length) % length;
+    if (steps > length / 2) steps -= length;
+    for (; steps > 0; --steps) push<true>(pop<false>());
+    for (; steps < 0; ++steps) push<false>(pop<true>());
+    ++changes;
+  }
+
+  Ref remove_at(size_t index) {
+    if (index < size / 2) {
+      for (; index > 0; --index) std::swap(at(index), at(index - 1));
+      return pop<true>();
+    }
+    for (; index + 1 < size; ++index) std::swap(at(index), at(index + 1));
+    return pop<false>();
+  }
+
+  Ref to_list() const {
+    Ref list = make_list();
+    list_reserve(list.as<List>(), size);
+    for (size_t i = 0; i < size; ++i) list_append(list.as<List>(), at(i));
+    return list;
+  }
+
+  void clear() {
+    // The copy keeps the items alive until the deque is empty.
+    const Ref held = to_list();
+    while (size != 0) pop<false>();
+  }
+};
+
+Deque* receiver(const Args& arguments) { return arguments[0].as<Deque>(); }
+Failure raise_mutated(Type& type = runtime_error) { return raise(type, {"deque mutated during iteration"}); }
+
+template <bool Left>
+Status extend(Deque* deque, Value iterable) {
+  const Ref source = iterable == Value(deque) ? deque->to_list() : Ref(iterable);
+  return for_each_item(source, [&](Ref item) -> Status {
+    deque->push<Left>(std::move(item));
+    return Ok{};
+  });
+}
+
+Status initialize_deque(Value self, const Args& arguments) {
+  const auto [iterable, maxlen] = EML_TRY(parse_arguments(arguments, {"deque"}, {"iterable", "maxlen"}));
+  auto* deque = self.as<Deque>();
+  size_t limit = Deque::kUnbounded;
+  if (!is_absent_or_none(maxlen)) {
+    if (!is_int(maxlen)) return raise(type_error, {"an integer is required"});
+    const int64_t given = EML_TRY(to_int64(maxlen));
+    if (given < 0) return raise(value_error, {"maxlen must be non-negative"});
+    limit = given;
+  }
+  if (deque->size != 0) deque->clear();
+  deque->limit = limit;
+  return iterable.is_absent() ? Ok{} : extend<false>(deque, iterable);
+}
+
+Ref limit_of(Value self) {
+  const size_t limit = self.as<Deque>()->limit;
+  return limit == Deque::kUnbounded ? none() : make_int(static_cast<int64_t>(limit));
+}
+
+Ref copy_of(Value self) {
+  const Ref limit = limit_of(self);
+  Ref copy = EML_TRY(limit->is_none() ? call(type_of(self), {self}) : call(type_of(self), {self, limit}));
+  if (is_instance(copy, deque_type)) return copy;
+  return raise(type_error, {type_name(self), "() must return a deque, not ", type_name(copy)});
+}
+
+Ref deque_repr(Value self) {
+  const ReprGuard guard(self);
+  if (guard.is_repeat()) return make_str("[...]");
+  std::string text = join_pieces({short_type_name(type_of(self)), "("});
+  EML_TRY(append_repr(text, EML_TRY(list_from(self))));
+  if (self.as<Deque>()->limit != Deque::kUnbounded) text += join_pieces({", maxlen=", self.as<Deque>()->limit});
+  return make_str(text += ')');
+}
+
+Ref deque_compare(CompareOp op, Value self, Value other) {
+  if (!is_instance(other, deque_type)) return not_implemented();
+  return compare_sequences(op, self.as<Deque>()->to_list(), other.as<Deque>()->to_list());
+}
+
+Ref repeat_in_place(Value self, int64_t times) {
+  auto* deque = self.as<Deque>();
+  const Ref items = deque->to_list();
+  if (times <= 0) deque->clear();
+  if (deque->size == 0) return self;
+  if (deque->limit != Deque::kUnbounded)
+    times = std::min<int64_t>(times, static_cast<int64_t>(deque->limit / deque->size) + 1);
+  repeated_size(deque->size, times);
+  for (int64_t i = 1; i < times; ++i) EML_TRY(extend<false>(deque, items));
+  return self;
+}
+
+Ref deque_in_place(BinaryOp op, Value self, Value other) {
+  if (op == BinaryOp::Multiply) return repeat_in_place(self, EML_TRY(to_offset(other, &overflow_error)));
+  EML_TRY(extend<false>(self.as<Deque>(), other));
+  return self;
+}
+
+Ref deque_concatenate(Value self, Value other) {
+  if (!is_instance(other, deque_type))
+    return raise(type_error, {"can only concatenate deque (not \"", type_name(other), "\") to deque"});
+  return deque_in_place(BinaryOp::Add, EML_TRY(copy_of(self)), other);
+}
+
+Result<size_t> position_of(const Deque* deque, Value key) {
+  if (!key.is_small() && !has_index(key))
+    return raise(type_error, {"sequence index must be integer, not '", type_name(key), "'"});
+  const int64_t index = key.is_small() ? key.as_small() : EML_TRY(to_offset(key, &index_error));
+  const size_t position = index < 0 ? index + deque->size : index;
+  if (position >= deque->size) return raise(index_error, {"deque index out of range"});
+  return position;
+}
+
+Ref deque_get_item(Value self, Value key) { return self.as<Deque>()->at(EML_TRY(position_of(self.as<Deque>(), key))); }
+
+Status deque_set_item(Value self, Value key, Value value) {
+  auto* deque = self.as<Deque>();
+  const size_t position = EML_TRY(position_of(deque, key));
+  if (value.is_absent()) {
+    deque->remove_at(position);
+  } else {
+    replace(deque->at(position), retain(value));
+  }
+  return Ok{};
+}
+
+// The position of the first equal item in [start, stop), or -1.
+Result<int64_t> find(const Deque* deque, Value item, size_t start, size_t stop, Type& on_change = runtime_error) {
+  const uint64_t changes = deque->changes;
+  for (size_t i = start; i < std::min(stop, deque->size); ++i) {
+    const bool is_equal = EML_TRY(items_equal(Ref(deque->at(i)), item));
+    if (deque->changes != changes) return raise_mutated(on_change);
+    if (is_equal) return static_cast<int64_t>(i);
+  }
+  return -1;
+}
+
+struct DequeIterator : Object {
+  Ref deque;
+  size_t taken = 0;
+  uint64_t changes = 0;
+
+  void traverse(Visitor visitor) { visitor(deque); }
+};
+
+template <bool Reverse>
+Ref next_in_deque(Value self) {
+  auto* iterator = self.as<DequeIterator>();
+  if (!iterator->deque->is_object()) return exhausted();
+  const auto* deque = iterator->deque.as<Deque>();
+  if (deque->changes != iterator->changes) return raise_mutated();
+  if (iterator->taken == deque->size) return exhausted();
+  const size_t index = iterator->taken++;
+  Ref item = deque->at(Reverse ? deque->size - 1 - index : index);
+  // A reversed iterator that has given its last item no longer minds changes.
+  if (Reverse && iterator->taken == deque->size) iterator->deque = Ref();
+  return item;
+}
+
+constinit Type forward_iterator_type{iterator_spec<DequeIterator>("collections._deque_iterator", next_in_deque<false>)};
+constinit Type reverse_iterator_type{
+    iterator_spec<DequeIterator>("collections._deque_reverse_iterator", next_in_deque<true>)};
+
+Ref iterate_deque(Type& type, Value self) {
+  auto* iterator = allocate<DequeIterator>(type);
+  iterator->deque = self;
+  iterator->changes = self.as<Deque>()->changes;
+  return Ref::adopt(iterator);
+}
+
+template <bool Left>
+Ref append_method(const Args& arguments) {
+  receiver(arguments)->push<Left>(arguments[1]);
+  return none();
+}
+
+template <bool Left>
+Ref pop_method(const Args& arguments) {
+  if (receiver(arguments)->size == 0) return raise(index_error, {"pop from an empty deque"});
+  return receiver(arguments)->pop<Left>();
+}
+
+template <bool Left>
+Ref extend_method(const Args& arguments) {
+  return none_after(extend<Left>(receiver(arguments), arguments[1]));
+}
+
+Ref clear_method(const Args& arguments) {
+  receiver(arguments)->clear();
+  return none();
+}
+
+Ref copy_method(const Args& arguments) { return copy_of(arguments[0]); }
+
+Ref count_method(const Args& arguments) {
+  for (int64_t count = 0, position = 0;; ++count, ++position) {
+    position = EML_TRY(find(receiver(arguments), arguments[1], position, SIZE_MAX));
+    if (position < 0) return make_int(count);
+  }
+}
+
+Ref index_method(const Args& arguments) {
+  const Deque* deque = receiver(arguments);
+  const int64_t start = EML_TRY(search_bound(arguments.optional(2), 0));
+  const int64_t stop = EML_TRY(search_bound(arguments.optional(3), INT64_MAX));
+  const int64_t position =
+      EML_TRY(find(deque, arguments[1], clamp_search_bound(start, deque->size), clamp_search_bound(stop, deque->size)));
+  return position >= 0 ? make_int(position) : raise(value_error, {"deque.index(x): x not in deque"});
+}
+
+Ref insert_method(const Args& arguments) {
+  Deque* deque = receiver(arguments);
+  const int64_t index = EML_TRY(to_int64(arguments[1]));
+  if (deque->size == deque->limit) return raise(index_error, {"deque already at its maximum size"});
+  const size_t position = std::min(clamp_search_bound(index, deque->size), deque->size);
+  if (position < deque->size / 2) {
+    deque->push<true>(arguments[2]);
+    for (size_t i = 0; i < position; ++i) std::swap(deque->at(i), deque->at(i + 1));
+  } else {
+    deque->push<false>(arguments[2]);
+    for (size_t i = deque->size - 1; i > position; --i) std::swap(deque->at(i), deque->at(i - 1));
+  }
+  return none();
+}
+
+Ref remove_method(const Args& arguments) {
+  const int64_t position = EML_TRY(find(receiver(arguments), arguments[1], 0, SIZE_MAX, index_error));
+  if (position < 0) return raise(value_error, {"deque.remove(x): x not in deque"});
+  receiver(arguments)->remove_at(position);
+  return none();
+}
+
+Ref reverse_method(const Args& arguments) {
+  Deque* deque = receiver(arguments);
+  for (size_t i = 0; i < deque->size / 2; ++i) std::swap(deque->at(i), deque->at(deque->size - 1 - i));
+  ++deque->changes;
+  return none();
+}
+
+Ref rotate_method(const Args& arguments) {
+  receiver(arguments)->rotate(arguments.count == 1 ? 1 : EML_TRY(to_int64(arguments[1])));
+  return none();
+}
+
+constexpr MethodDef kDequeMethods[] = {
+    {"append", append_method<false>, Convention::OneArgument},
+    {"appendleft", append_method<true>, Convention::OneArgument},
+    {"clear", clear_method, Convention::NoArguments},
+    {"copy", copy_method, Convention::NoArguments},
+    {"count", count_method, Convention::OneArgument},
+    {"extend", extend_method<false>, Convention::OneArgument},
+    {"extendleft", extend_method<true>, Convention::OneArgument},
+    {"index", index_method, Convention::Positional, 1, 3},
+    {"insert", insert_method, Convention::Positional, 2, 2},
+    {"pop", pop_method<false>, Convention::NoArguments},
+    {"popleft", pop_method<true>, Convention::NoArguments},
+    {"remove", remove_method, Convention::OneArgument},
+    {"reverse", reverse_method, Convention::NoArguments},
+    {"rotate", rotate_method, Convention::Positional, 0, 1},
+    {"__copy__", copy_method, Convention::NoArguments},
+    {"__reversed__", [](const Args& arguments) { return iterate_deque(reverse_iterator_type, arguments[0]); },
+     Convention::NoArguments},
+    kClassGetItem,
+};
+constexpr PropertyDef kDequeProperties[] = {{"maxlen", limit_of}};
+
+}  // namespace
+
+constinit Type deque_type{{
+    .name = "collections.deque",
+    .subclassable = true,
+    .methods = table_of<kDequeMethods>,
+    .properties = table_of<kDequeProperties>,
+    .dispose = dispose_as<Deque>,
+    .traverse = traverse_as<Deque>,
+    .construct = construct_empty<Deque, &deque_type>,
+    .initialize = initialize_deque,
+    .repr = deque_repr,
+    .hash = hash_unhashable,
+    .compare = deque_compare,
+    .in_place = deque_in_place,
+    .in_place_ops = op_mask(BinaryOp::Add, BinaryOp::Multiply),
+    .concatenate = deque_concatenate,
+    .repeat = [](Value self, int64_t times) -> Ref { return repeat_in_place(EML_TRY(copy_of(self)), times); },
+    .length = [](Value self) -> Result<int64_t> { return static_cast<int64_t>(self.as<Deque>()->size); },
+    .get_item = deque_get_item,
+    .set_item = deque_set_item,
+    .contains = [](Value self, Value item) -> Result<bool> {
+      return EML_TRY(find(self.as<Deque>(), item, 0, SIZE_MAX)) >= 0;
+    },
+    .iterate = [](Value self) { return iterate_deque(forward_iterator_type, self); },
+}};
+
+}  // namespace eml::rt
