@@ -4,19 +4,11 @@
 
 #include "base/split.h"
 #include "library/library.h"
-#include "runtime/errors.h"
+#include "runtime/dict.h"
 #include "runtime/python_names.h"
 #include "runtime/str.h"
 #include "vm/function.h"
 #include "vm/generator.h"
-
-#if __has_include("library/native_types.h")
-#include "library/native_types.h"
-#else
-namespace eml::rt {
-inline std::span<Type* const> native_types() { return {}; }
-}  // namespace eml::rt
-#endif
 
 namespace eml::engine {
 namespace {
@@ -43,16 +35,6 @@ bool type_has(rt::Type* type, std::string_view attribute) {
   return rt::find_in_type(type, rt::intern(attribute)) != nullptr;
 }
 
-rt::Type* find_native_type(std::string_view name) {
-  for (rt::Type* type : {&vm::function_type, &vm::generator_type}) {
-    if (type->spec.name == name) return type;
-  }
-  for (rt::Type* type : rt::native_types()) {
-    if (type->spec.name == name) return type;
-  }
-  return nullptr;
-}
-
 // "io" for "_io.StringIO", and "json" for "json.decoder.JSONDecoder". Empty for a built-in type.
 std::string_view module_of(std::string_view type_name) {
   if (type_name.starts_with('_')) type_name.remove_prefix(1);
@@ -65,13 +47,40 @@ bool binds_at_top_level(const Program& program, std::string_view name) {
   return symbol && symbol->is_bound;
 }
 
+// Absent if there is none. The module loaded here is only for looking at: a run imports its own.
+rt::Value native_member(std::string_view module, std::string_view name) {
+  static auto* const loaded = rt::keep_forever(rt::make_dict()).as<rt::Dict>();
+  const rt::ModuleDef* definition = rt::find_native_module(module);
+  if (!definition) return rt::Value::absent();
+  rt::Str* key = rt::intern(module);
+  if (!rt::dict_find_str(loaded, key)) {
+    const rt::Ref fresh = rt::load_native_module(*definition);
+    if (!fresh) throw std::bad_alloc();
+    rt::dict_set_str(loaded, key, fresh);
+  }
+  const rt::Value* variable =
+      rt::module_variable(rt::dict_find_str(loaded, key)->value.as<rt::Module>(), rt::intern(name), false);
+  return variable ? *variable : rt::Value::absent();
+}
+
 bool native_module_has(std::string_view module, std::string_view name) {
   const rt::ModuleDef* definition = rt::find_native_module(module);
-  if (!definition) return false;
-  if (defines(definition->functions, name)) return true;
-  const rt::Ref loaded = rt::load_native_module(*definition);
-  if (!loaded) rt::take_exception();
-  return loaded && rt::module_variable(loaded.as<rt::Module>(), rt::intern(name), false) != nullptr;
+  return definition && (defines(definition->functions, name) || !native_member(module, name).is_absent());
+}
+
+std::string_view short_name(std::string_view type_name) { return type_name.substr(type_name.rfind('.') + 1); }
+
+// Null for a type that we lack, write in EML, or cannot reach by name.
+rt::Type* find_native_type(std::string_view type_name) {
+  const std::string module(module_of(type_name));
+  rt::Value value = module.empty() ? rt::find_builtin(type_name) : native_member(module, short_name(type_name));
+  if (value.is_absent() && !module.empty()) value = native_member("_" + module, short_name(type_name));
+  if (value.is<rt::Type>()) return value.as<rt::Type>();
+  for (rt::Type* type : {&vm::function_type, &vm::generator_type, &rt::bound_method_type, &rt::builtin_function_type,
+                         &rt::module_type}) {
+    if (type->spec.name == type_name) return type;
+  }
+  return nullptr;
 }
 
 bool bundled_module_has(const Program& program, std::string_view name) {
@@ -89,16 +98,17 @@ std::optional<bool> bundled_class_has(const Application& application, std::strin
   const Application::Module* module = application.module_named(module_of(type_name));
   if (!module) return std::nullopt;
   const Nodes body = module->program->module->body();
-  const std::string_view class_name = type_name.substr(type_name.rfind('.') + 1);
-  const auto found = std::find_if(
-      body.begin(), body.end(), [&](const Node* node) { return node->is(Kind::ClassDef) && node->text == class_name; });
+  const auto is_the_class = [&](const Node* node) {
+    return node->is(Kind::ClassDef) && node->text == short_name(type_name);
+  };
+  const auto found = std::find_if(body.begin(), body.end(), is_the_class);
   if (found == body.end()) return std::nullopt;
-  if (contains(attributes_defined_by(*module->program), attribute)) return true;
-  // It may inherit from one of the module's native types.
-  const auto types = rt::native_types();
-  return std::any_of(types.begin(), types.end(), [&](rt::Type* type) {
-    return module_of(type->spec.name) == module->name && type_has(type, attribute);
-  });
+  const Nodes bases = (*found)->args();
+  return contains(attributes_defined_by(*module->program), attribute) ||
+         std::any_of(bases.begin(), bases.end(), [&](const Node* base) {
+           rt::Type* type = find_native_type(module->name + "." + std::string(base->text));
+           return type && type_has(type, attribute);
+         });
 }
 
 bool names_attributes_in_strings(const Node* node) {
@@ -128,9 +138,9 @@ std::optional<std::string_view> type_that_lacks(const Application& application,
     const bool is_reachable =
         module.empty() || contains(modules, module) || (module == "io" && contains(modules, "sys"));
     if (!is_reachable || !row.has(attribute)) continue;
-    rt::Type* type = find_native_type(row.owner);
-    const std::optional<bool> has =
-        type ? type_has(type, attribute) : bundled_class_has(application, row.owner, attribute);
+    std::optional<bool> has = bundled_class_has(application, row.owner, attribute);
+    if (rt::Type* type = has ? nullptr : find_native_type(row.owner)) has = type_has(type, attribute);
+    if (row.owner == "traceback") has = attribute == "tb_next" || attribute == "tb_lineno";
     if (!has) continue;  // A program that made one would have had to name something else that we lack.
     if (*has) {
       some_type_has = true;
