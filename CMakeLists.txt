@@ -66,7 +66,7 @@ add_executable(eml src/cli/main.cpp)
 target_link_libraries(eml PRIVATE eml_cli)
 # Every shared library and relocation is paid for at each start. glibc stays shared, so that `math` gives the same
 # digits as the CPython on the same machine.
-target_link_options(eml PRIVATE -no-pie -Wl,--gc-sections -Wl,--as-needed -Wl,--warn-unresolved-symbols)
+target_link_options(eml PRIVATE -no-pie -Wl,--gc-sections -Wl,--as-needed)
 if(NOT EML_SANITIZE)
   target_link_options(eml PRIVATE -static-libstdc++ -static-libgcc)
 endif()

@@ -56,22 +56,26 @@ void Application::replace_main(std::unique_ptr<Program> main) {
 
 void Application::load_imports(const Program& program) {
   walk(program.module, [&](const Node* node) {
-    if (node->is(Kind::ImportFrom)) load_module(node->text);
+    if (node->has(kAdded)) return false;
+    if (node->is(Kind::ImportFrom)) load_import(node->text);
     if (!node->is(Kind::Import)) return !node->is(Kind::Expr) && !node->is(Kind::Assign);
-    for (const Node* alias : node->children()) load_module(alias->text);
+    for (const Node* alias : node->children()) load_import(alias->text);
     return false;
   });
 }
 
-const Application::Module* Application::load_module(std::string_view name) {
-  if (const Module* known = module_named(name)) return known;
-  if (rt::find_native_module(name) || name.find('.') != std::string_view::npos) return nullptr;
-  if (const auto path = is_standard_module(name) ? std::nullopt : find_beside(name)) {
-    const Module& module =
-        modules_.emplace_back(Module{std::string(name), load_program(read_source(*path), dialect_of(*path))});
-    load_imports(*module.program);
-    return &module;
+void Application::load_import(std::string_view name) {
+  if (module_named(name) || name.find('.') != std::string_view::npos) return;
+  const auto path = is_standard_module(name) && is_among(kUnhidableModules, name) ? std::nullopt : find_beside(name);
+  if (!path) {
+    load_bundled(name);
+    return;
   }
+  modules_.push_back({std::string(name), load_program(read_source(*path), dialect_of(*path))});
+  load_imports(*modules_.back().program);
+}
+
+const Application::Module* Application::load_bundled(std::string_view name) {
   const auto text = bundled_source(name);
   if (!text) return nullptr;
   Source source("<" + std::string(name) + ">", std::string(*text));
@@ -134,12 +138,9 @@ std::string Application::render_diagnostics(bool color) const {
 }
 
 vm::ModuleFinder::Found Application::find(std::string_view name) {
-  const Module* module = nullptr;
-  try {
-    module = load_module(name);
-  } catch (const Failure&) {
-    return {};
-  }
+  // The program's own imports are all loaded. A bundled module's are loaded as it runs.
+  const Module* module = module_named(name);
+  if (!module) module = load_bundled(name);
   if (!module || !module->program->ok()) return {};
   return {module->program.get(), module->is_bundled};
 }

@@ -49,7 +49,8 @@ class Application final : public vm::ModuleFinder {
 
  private:
   void load_imports(const Program& program);
-  const Module* load_module(std::string_view name);
+  void load_import(std::string_view name);
+  const Module* load_bundled(std::string_view name);
   std::optional<std::string> find_beside(std::string_view name) const;
 
   std::vector<std::unique_ptr<Program>> mains_;
