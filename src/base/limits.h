@@ -18,9 +18,12 @@ inline constexpr int kFormatStringDepth = 100;
 // The longest path from the root of the tree to a leaf. A sum of N terms is N deep.
 inline constexpr int kTreeDepth = 10000;
 inline constexpr int kDecimalDigits = 4300;
-// Errors reported for one file before the rest are dropped.
+// Reported for one file before the rest are dropped.
 inline constexpr std::size_t kErrorsPerFile = 200;
-// Calls followed in the search for one function's longest call chain.
-inline constexpr int kCallChainSteps = 20000;
+inline constexpr std::size_t kWarningsPerFile = 1000;
+// Calls looked at in the search for the longest chain among functions that call each other: from one function, and
+// from all the functions of a file together.
+inline constexpr std::size_t kCallChainSteps = 200'000;
+inline constexpr std::size_t kCallChainStepsPerFile = 40'000'000;
 
 }  // namespace eml::limits

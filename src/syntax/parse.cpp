@@ -95,11 +95,14 @@ void Parser::exceed(std::string message) {
   throw AbandonFile{};
 }
 
+void Parser::check_chain(std::size_t length) {
+  if (length <= limits::kTreeDepth) return;
+  exceed("this expression chains more than " + std::to_string(limits::kTreeDepth) + " operations");
+}
+
 Node* Parser::make(Kind kind, std::uint32_t begin, std::initializer_list<Node*> children, Op op, std::uint32_t flags) {
   Node* node = arena_.make(kind, since(begin), children);
-  if (node->height > limits::kTreeDepth) {
-    exceed("this expression chains more than " + std::to_string(limits::kTreeDepth) + " operations");
-  }
+  check_chain(node->height);
   node->op = op;
   node->flags = flags;
   return node;

@@ -136,6 +136,7 @@ Node* Parser::boolean(Op op) {
   const std::size_t mark = stack_.size();
   stack_.push_back(first);
   while (accept(keyword)) stack_.push_back(operand());
+  check_chain(stack_.size() - mark);
   Node* node = make_items(Kind::BoolOp, begin, mark, flags);
   node->op = op;
   return node;

@@ -184,7 +184,7 @@ Node* Parser::comprehensions() {
     const std::uint32_t flags = accept(Type::Async) ? kAsync : 0U;
     ++token_;
     stack_.push_back(comprehension(begin, flags));
-    if (stack_.size() - mark > limits::kTreeDepth) exceed("this comprehension has too many 'for' clauses");
+    check_chain(stack_.size() - mark);
   }
   return take_list(mark);
 }

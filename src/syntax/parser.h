@@ -71,6 +71,7 @@ class Parser {
   [[noreturn]] void fail(Range range, std::string message, std::optional<Fix> fix = {});
   [[noreturn]] void unexpected(std::string_view wanted);
   [[noreturn]] void exceed(std::string message);
+  void check_chain(std::size_t length);
 
   // Nodes. A list is gathered on `stack_` above a mark, and taken off whole.
   Node* make(Kind kind, std::uint32_t begin, std::initializer_list<Node*> children = {}, Op op = Op::None,

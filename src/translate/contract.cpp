@@ -207,7 +207,8 @@ class Contractor {
     if (!means(callee, "sum") || !argument->is(Kind::GeneratorExp) || argument->generators().size() != 1) return;
     const Node* generator = argument->generators()[0];
     // A fresh name for sum can only have come from Σ.
-    if (!generator->has(kAsync) && (generator->iterable()->is(Kind::InclusiveRange) || callee->text != "sum")) {
+    if (!generator->has(kAsync) &&
+        (generator->iterable()->is(Kind::InclusiveRange) || options_.sums_anything || callee->text != "sum")) {
       replace(call, Kind::Sum, {argument->value(), argument->slot(Field::Generators)}, kDisplayForm);
     }
   }

@@ -8,6 +8,7 @@ struct ContractOptions {
   // Drop the imports and the temporal runtime that open the file, where expansion would seem to add them again.
   bool drops_prologue = false;
   bool restores_decorators = false;
+  bool sums_anything = false;
 };
 
 // Rewrites a Python program's tree, in place, into the EML that expands to it. Returns whether it dropped a prologue:

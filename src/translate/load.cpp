@@ -42,6 +42,9 @@ void tidy(Program& program) {
   // With statements missing, warnings about names would mislead.
   if (!program.parsed) std::erase_if(diagnostics, [](const Diagnostic& diagnostic) { return !diagnostic.is_error(); });
   std::ranges::stable_sort(diagnostics, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
+  std::size_t warnings = 0;
+  std::erase_if(diagnostics,
+                [&](const Diagnostic& each) { return !each.is_error() && ++warnings > limits::kWarningsPerFile; });
   std::size_t errors = 0;
   const auto last = std::ranges::find_if(diagnostics, [&](const Diagnostic& diagnostic) {
     return diagnostic.is_error() && ++errors == limits::kErrorsPerFile;

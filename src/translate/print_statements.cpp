@@ -9,9 +9,6 @@ namespace eml {
 namespace {
 
 bool is_definition(const Node* node) { return node->is(Kind::FunctionDef) || node->is(Kind::ClassDef); }
-bool is_added_import(const Node* node) {
-  return (node->is(Kind::Import) || node->is(Kind::ImportFrom)) && node->has(kNotation);
-}
 
 }  // namespace
 

@@ -9,13 +9,6 @@
 namespace eml {
 namespace {
 
-// The tree as written, with no checks beyond syntax.
-std::unique_ptr<Program> parse_only(Source source, Dialect dialect) {
-  auto program = std::make_unique<Program>(Program{.source = std::move(source), .dialect = dialect});
-  program->module = parse(program->source, dialect, program->arena, program->layout, program->diagnostics);
-  return program;
-}
-
 bool is_same_python(const Source& first, const Source& second) {
   const auto a = parse_only(first, Dialect::Python);
   const auto b = parse_only(second, Dialect::Python);
@@ -36,8 +29,9 @@ bool prints_faithfully(Program& program) {
 Translation compress_once(const Source& source, const CompressOptions& options, bool& drops_prologue) {
   const auto program = load_program(source, Dialect::Python);
   if (!program->ok()) return {"", std::move(program->diagnostics)};
-  drops_prologue =
-      contract(*program, {.drops_prologue = drops_prologue, .restores_decorators = options.restore_decorators});
+  drops_prologue = contract(*program, {.drops_prologue = drops_prologue,
+                                       .restores_decorators = options.restore_decorators,
+                                       .sums_anything = options.sums_anything});
   if (options.standard_only) report_additions(program->module, source, program->layout, program->diagnostics);
   if (!program->ok()) return {"", std::move(program->diagnostics)};
   return {Printer(*program, {.dialect = Dialect::Eml, .keeps_layout = true}).print_module(program->module)};
@@ -92,6 +86,13 @@ class RoundTripper {
 };
 
 }  // namespace
+
+std::unique_ptr<Program> parse_only(Source source, Dialect dialect) {
+  auto program = std::make_unique<Program>(Program{.source = std::move(source), .dialect = dialect});
+  program->module = parse(program->source, dialect, program->arena, program->layout, program->diagnostics);
+  program->parsed = program->diagnostics.empty();
+  return program;
+}
 
 std::string to_python(const Program& program, const PythonOptions& options) {
   return Printer(program, {.keeps_layout = options.comments, .line_map = options.line_map})

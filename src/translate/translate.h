@@ -51,6 +51,11 @@ struct Program {
   std::vector<std::string> bound_names() const;
 };
 
+// Whether a statement of Program::module is an import that expansion added.
+inline bool is_added_import(const Node* node) {
+  return (node->is(Kind::Import) || node->is(Kind::ImportFrom)) && node->has(kNotation);
+}
+
 // Nodes point into the Program, so it stays where it is made.
 std::unique_ptr<Program> load_program(Source source, Dialect dialect, const LoadOptions& options = {});
 
@@ -72,6 +77,9 @@ struct Translation {
   bool ok() const { return !has_errors(diagnostics); }
 };
 
+// The tree as written, in `module`, with no checks beyond syntax and no scopes.
+std::unique_ptr<Program> parse_only(Source source, Dialect dialect);
+
 // EML to Python.
 Translation transpile(const Source& source);
 
@@ -79,6 +87,7 @@ struct CompressOptions {
   bool standard_only = false;
   // Turn `# @name` above a def back into the unknown decorator that it came from.
   bool restore_decorators = false;
+  bool sums_anything = false;  // use Σ for a sum over any iterable, and not only over a range
 };
 // Python to EML.
 Translation compress(const Source& source, const CompressOptions& options = {});

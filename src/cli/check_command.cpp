@@ -1,0 +1,89 @@
+#include <unordered_set>
+
+#include "base/files.h"
+#include "base/json.h"
+#include "cli/source_commands.h"
+#include "engine/choice.h"
+#include "report/normalised.h"
+
+namespace eml::cli {
+namespace {
+
+Json located(const Source& source, Range range, Json json) {
+  const Position begin = source.position_of(range.begin);
+  const Position end = source.position_of(range.end);
+  json.add("line", begin.line).add("column", begin.column).add("endLine", end.line).add("endColumn", end.column);
+  return json;
+}
+
+Json diagnostic_json(const Source& source, const Diagnostic& diagnostic) {
+  Json json = located(source, diagnostic.range,
+                      Json::object({{"file", source.name()},
+                                    {"code", diagnostic.code_name()},
+                                    {"severity", diagnostic.severity()},
+                                    {"message", diagnostic.message}}));
+  const auto& fix = diagnostic.fix;
+  json.add("fix", fix ? located(source, fix->range, Json::object({{"replacement", fix->replacement}})) : Json());
+  return json;
+}
+
+class Checker {
+ public:
+  explicit Checker(const Arguments& arguments) : arguments_(arguments) {}
+
+  bool check(const std::string& path) {
+    const auto application = engine::Application::load(path, {.standard_only = arguments_.has("std"), .lint = true});
+    const std::optional<engine::Refusal> refusal = application.ok() ? engine::find_refusal(application) : std::nullopt;
+    // An imported module's errors stop this file too. Its warnings are its own.
+    std::vector<const Program*> programs = application.own_programs();
+    std::erase_if(programs, [&](const Program* program) { return program != &application.main() && program->ok(); });
+
+    if (arguments_.has("json")) {
+      Json diagnostics = Json::array();
+      for (const Program* program : programs) {
+        for (const Diagnostic& diagnostic : program->diagnostics)
+          diagnostics.push(diagnostic_json(program->source, diagnostic));
+      }
+      Json file = Json::object({{"file", path},
+                                {"ok", application.ok()},
+                                {"engine", application.ok() ? Json(refusal ? "python" : "native") : Json()},
+                                {"reason", refusal ? Json(refusal->describe()) : Json()}});
+      files.push(std::move(file.add("diagnostics", std::move(diagnostics))));
+      return application.ok();
+    }
+    for (const Program* program : programs) {
+      if (program->ok() || shown_.insert(real_path(program->source.name())).second)
+        show(program->source, program->diagnostics);
+    }
+    if (application.ok()) summarise(path, application.main(), refusal);
+    return application.ok();
+  }
+
+  Json files = Json::array();
+
+ private:
+  static void summarise(const std::string& path, const Program& program,
+                        const std::optional<engine::Refusal>& refusal) {
+    const std::string engine = refusal ? "engine: python, because " + refusal->describe() : "engine: native";
+    if (!program.diagnostics.empty()) return write_standard_error(path + ": " + engine + "\n");
+    write_standard_output("ok: " + path + " (" + std::to_string(report::count_lines(program.source.text())) +
+                          " EML lines, " + std::to_string(report::count_lines(to_python(program))) +
+                          " Python lines), " + engine + "\n");
+  }
+
+  const Arguments& arguments_;
+  std::unordered_set<std::string> shown_;  // the files whose errors are already out
+};
+
+}  // namespace
+
+int check_command(const Arguments& arguments) {
+  Checker checker(arguments);
+  const int status = for_each_eml_file(arguments, [&](const std::string& path) { return checker.check(path); });
+  if (arguments.has("json")) {
+    write_standard_output(Json::object({{"ok", status == 0}}).add("files", std::move(checker.files)).dump(2) + "\n");
+  }
+  return status;
+}
+
+}  // namespace eml::cli

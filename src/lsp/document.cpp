@@ -1,0 +1,63 @@
+#include "lsp/document.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "report/normalised.h"
+#include "syntax/characters.h"
+
+namespace eml::lsp {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+}  // namespace
+
+Document::Document(std::string uri, std::string text) : uri_(std::move(uri)) { load(std::move(text)); }
+
+void Document::load(std::string text) {
+  has_byte_order_mark_ = text.starts_with(kByteOrderMark);
+  program_ = load_program(Source(uri_, std::move(text)), dialect_of(uri_), {.lint = true});
+}
+
+void Document::apply(const Json& change) {
+  if (!change["text"].is_string()) return;
+  if (!change["range"].is_object()) return load(change["text"].as_string());
+  const Range range = range_of(change["range"]);
+  std::string text = source().text();
+  text.replace(range.begin, std::max(range.begin, range.end) - range.begin,
+               Source("", change["text"].as_string()).text());
+  load(source().in_saved_form(text));
+}
+
+std::uint32_t Document::offset_of(const Json& position) const {
+  const std::int64_t line = std::clamp<std::int64_t>(position["line"].as_integer(), 0, source().line_count());
+  std::int64_t units =
+      std::max<std::int64_t>(position["character"].as_integer(), 0) - (line == 0 && has_byte_order_mark_ ? 1 : 0);
+  Range rest = source().line_range(static_cast<std::uint32_t>(line + 1));
+  while (units > 0 && rest.begin < rest.end) {
+    const Character character = character_at(source().text(), rest.begin);
+    units -= character.code > 0xFFFF ? 2 : 1;
+    rest.begin += character.size;
+  }
+  return rest.begin;
+}
+
+Json Document::position_json(std::uint32_t offset) const {
+  const std::uint32_t line = source().line_of(offset);
+  const std::uint32_t units = report::utf16_length(source().text({source().line_range(line).begin, offset}));
+  return Json::object({{"line", line - 1}, {"character", units + (line == 1 && has_byte_order_mark_ ? 1 : 0)}});
+}
+
+Json Document::range_json(Range range) const {
+  return Json::object({{"start", position_json(range.begin)}, {"end", position_json(range.end)}});
+}
+
+Json Document::location_json(Range range) const { return Json::object({{"uri", uri_}, {"range", range_json(range)}}); }
+
+Json Document::edit_json(Range range, std::string_view text) const {
+  const std::string saved = source().in_saved_form(text).substr(has_byte_order_mark_ ? kByteOrderMark.size() : 0);
+  return Json::object({{"range", range_json(range)}, {"newText", saved}});
+}
+
+}  // namespace eml::lsp

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/json.h"
+#include "translate/translate.h"
+
+namespace eml::lsp {
+
+// Answers a request with an error.
+struct RequestError {
+  static constexpr int kParseError = -32700;
+  static constexpr int kInvalidRequest = -32600;
+  static constexpr int kMethodNotFound = -32601;
+  static constexpr int kInvalidParams = -32602;
+  static constexpr int kInternalError = -32603;
+  static constexpr int kServerNotInitialized = -32002;
+  static constexpr int kRequestFailed = -32803;
+
+  int code;
+  std::string message;
+};
+
+// An open file. The protocol's positions count lines from 0, and UTF-16 units within a line.
+class Document {
+ public:
+  Document(std::string uri, std::string text);
+
+  // One entry of didChange's contentChanges.
+  void apply(const Json& change);
+
+  const std::string& uri() const { return uri_; }
+  const Program& program() const { return *program_; }
+  const Source& source() const { return program_->source; }
+
+  // A position past the end of its line, or of the text, means that end.
+  std::uint32_t offset_of(const Json& position) const;
+  Range range_of(const Json& range) const { return {offset_of(range["start"]), offset_of(range["end"])}; }
+  Json position_json(std::uint32_t offset) const;
+  Json range_json(Range range) const;
+  Json location_json(Range range) const;
+  // A TextEdit. `text` is given the file's own line endings.
+  Json edit_json(Range range, std::string_view text) const;
+
+ private:
+  void load(std::string text);
+
+  std::string uri_;
+  std::unique_ptr<Program> program_;
+  bool has_byte_order_mark_ = false;  // the client counts it, and Source drops it
+};
+
+}  // namespace eml::lsp

@@ -1,0 +1,163 @@
+// Diagnostics, quick fixes, hover, formatting and the outline.
+#include "lsp/features.h"
+
+#include <algorithm>
+
+#include "report/statements.h"
+#include "syntax/characters.h"
+
+namespace eml::lsp {
+namespace {
+
+constexpr int kHoverLines = 40;
+
+enum class SymbolKind : std::uint8_t { Class = 5, Method = 6, Field = 8, Function = 12, Variable = 13 };
+
+bool touches(Range a, Range b) { return a.begin <= b.end && b.begin <= a.end; }
+
+std::string message_of(const Diagnostic& diagnostic) {
+  return std::string(diagnostic.code_name()) + ": " + diagnostic.message;
+}
+
+Json diagnostic_json(const Document& document, const Diagnostic& diagnostic) {
+  Json range = document.range_json(diagnostic.range);
+  if (diagnostic.range.begin == diagnostic.range.end) {
+    const std::string_view rest = std::string_view(document.source().text()).substr(diagnostic.range.begin);
+    const int width = !rest.empty() && character_at(rest, 0).code > 0xFFFF ? 2 : 1;
+    range.set("end", Json::object({{"line", range["start"]["line"]},
+                                   {"character", range["start"]["character"].as_integer() + width}}));
+  }
+  return Json::object({{"range", range},
+                       {"severity", diagnostic.is_error() ? 1 : 2},
+                       {"source", "eml"},
+                       {"message", message_of(diagnostic)}});
+}
+
+std::string fix_title(const Fix& fix) {
+  constexpr std::size_t kLongest = 60;
+  if (fix.replacement.empty()) return "Delete it";
+  if (fix.replacement.find_first_not_of(' ') == std::string::npos) return "Use a plain space";
+  const bool is_short = fix.replacement.size() <= kLongest && fix.replacement.find('\n') == std::string::npos;
+  return is_short ? "Write " + fix.replacement : "Rewrite it as EML";
+}
+
+// Users' text in Markdown, where it must stay text.
+std::string fenced(std::string code) {
+  std::size_t end = 0;
+  for (int line = 0; line < kHoverLines && end != std::string::npos; ++line) end = code.find('\n', end + 1);
+  if (end != std::string::npos) code.replace(end, std::string::npos, "\n...");
+  std::size_t run = 0;
+  std::size_t longest = 2;
+  for (const char c : code) longest = std::max(longest, run = c == '`' ? run + 1 : 0);
+  const std::string fence(longest + 1, '`');
+  return fence + "python\n" + code + "\n" + fence;
+}
+
+std::string escaped(std::string_view text) {
+  std::string out;
+  for (const char c : text) {
+    if (std::string_view("\\`*_[]<>&").find(c) != std::string_view::npos) out += '\\';
+    out += c;
+  }
+  return out;
+}
+
+class Outline {
+ public:
+  Outline(const Document& document, bool is_hierarchical) : document_(document), is_hierarchical_(is_hierarchical) {}
+
+  void add_members(const Node* owner, Json& into) {
+    const bool in_class = owner->is(Kind::ClassDef);
+    walk(owner->slot(Field::Body), [&](const Node* node) {
+      if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) {
+        add(node, node,
+            node->is(Kind::ClassDef) ? SymbolKind::Class
+            : in_class               ? SymbolKind::Method
+                                     : SymbolKind::Function,
+            owner, into);
+        return false;
+      }
+      if (node->has(kDeclares) && !owner->is(Kind::FunctionDef) && node->is_statement()) {
+        walk(node->slot(node->is(Kind::Assign) ? Field::Targets : Field::Target), [&](const Node* name) {
+          if (name->has(kDeclares)) add(name, node, in_class ? SymbolKind::Field : SymbolKind::Variable, owner, into);
+          return true;
+        });
+      }
+      return true;
+    });
+  }
+
+ private:
+  void add(const Node* named, const Node* statement, SymbolKind kind, const Node* owner, Json& into) {
+    Json symbol =
+        Json::object({{"name", named->has(kAliased) ? "list" : named->text}, {"kind", static_cast<int>(kind)}});
+    if (!is_hierarchical_) {
+      into.push(std::move(
+          symbol.add("location", document_.location_json(statement->range)).add("containerName", owner->text)));
+      if (named == statement) add_members(named, into);
+      return;
+    }
+    symbol.add("range", document_.range_json(statement->range));
+    symbol.add("selectionRange", document_.range_json(written_name(document_.source().text(), named->name_at,
+                                                                   document_.program().dialect)));
+    Json children = Json::array();
+    if (named == statement) add_members(named, children);
+    into.push(std::move(symbol.add("children", std::move(children))));
+  }
+
+  const Document& document_;
+  bool is_hierarchical_;
+};
+
+}  // namespace
+
+Json diagnostics(const Document& document) {
+  Json all = Json::array();
+  for (const Diagnostic& diagnostic : document.program().diagnostics) all.push(diagnostic_json(document, diagnostic));
+  return all;
+}
+
+Json code_actions(const Document& document, const Json& params) {
+  const Range asked = document.range_of(params["range"]);
+  Json actions = Json::array();
+  for (const Diagnostic& diagnostic : document.program().diagnostics) {
+    if (!diagnostic.fix || (!touches(asked, diagnostic.range) && !touches(asked, diagnostic.fix->range))) continue;
+    const Json edits = Json::array({document.edit_json(diagnostic.fix->range, diagnostic.fix->replacement)});
+    actions.push(Json::object({{"title", fix_title(*diagnostic.fix)},
+                               {"kind", "quickfix"},
+                               {"diagnostics", Json::array({diagnostic_json(document, diagnostic)})},
+                               {"isPreferred", true},
+                               {"edit", Json::object({{"changes", Json::object({{document.uri(), edits}})}})}}));
+  }
+  return actions;
+}
+
+Json hover(const Document& document, const Json& params) {
+  const Program& program = document.program();
+  const Node* statement = report::statement_at(program.module, document.offset_of(params["position"]));
+  if (!statement) return nullptr;
+  std::string text = fenced(to_python(program, statement));
+  for (const Diagnostic& diagnostic : program.diagnostics) {
+    if (!touches(statement->range, diagnostic.range)) continue;
+    text += "\n\n" + std::string(diagnostic.code_name()) + ": " + escaped(diagnostic.message);
+  }
+  return Json::object({{"contents", Json::object({{"kind", "markdown"}, {"value", text}})},
+                       {"range", document.range_json(statement->range)}});
+}
+
+Json formatting(const Document& document, const Json& /*params*/) {
+  const Program& program = document.program();
+  if (program.dialect != Dialect::Eml) return nullptr;
+  const Translation formatted = format(program.source);
+  if (!formatted.ok()) return nullptr;
+  if (formatted.text == program.source.text()) return Json::array();
+  return Json::array({document.edit_json(program.module->range, formatted.text)});
+}
+
+Json outline(const Document& document, bool is_hierarchical) {
+  Json symbols = Json::array();
+  Outline(document, is_hierarchical).add_members(document.program().module, symbols);
+  return symbols;
+}
+
+}  // namespace eml::lsp

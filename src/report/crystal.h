@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace eml::report {
+
+// How often the body of each cold function has been seen, by its hash.
+class CrystalCache {
+ public:
+  // A file that does not exist is an empty cache. Throws Failure for one that is damaged or cannot be read.
+  static CrystalCache load(const std::string& path);
+  // Atomically. Throws Failure.
+  void save(const std::string& path) const;
+
+  // Counts one more sighting. Whether there had been any.
+  bool record(const std::string& hash);
+  std::size_t size() const { return order_.size(); }
+
+ private:
+  std::vector<std::string> order_;
+  std::unordered_map<std::string, double> counts_;
+};
+
+}  // namespace eml::report

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+
+namespace eml::report {
+
+struct Candidate {
+  std::string source;      // "deterministic" or "rules"
+  std::string confidence;  // "exact", "checked by running" or "not checked"
+  bool is_validated = false;
+  std::vector<std::string> notes;
+  std::string eml;
+};
+
+struct Suggestions {
+  std::vector<Candidate> candidates;  // the validated ones first
+  std::vector<std::string> rejected;  // rewrites that changed what the program does
+  Diagnostics diagnostics;
+};
+
+// EML for a Python file: its exact translation, and that with loops rewritten. The checks run it in the sandbox.
+Suggestions suggest(const Source& python);
+
+}  // namespace eml::report
