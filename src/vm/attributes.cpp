@@ -57,7 +57,7 @@ Lookup shared_lookup(Value* found) {
 }
 
 Lookup lookup_on_class(Type* type, Str* name) {
-  if (!type->is_class || rt::find_in_type(&rt::type_type, name) != nullptr) return {};
+  if (!type->is_class || name->bytes().starts_with("__") || rt::find_in_type(&rt::type_type, name) != nullptr) return {};
   Value* found = rt::find_in_type(type, name);
   if (found == nullptr) return {};
   return found->is_exactly<Function>() ? Lookup{.way = Way::Constant, .value = *found} : shared_lookup(found);
@@ -88,15 +88,14 @@ Lookup keyed(uintptr_t key, Lookup lookup) {
 
 template <class Resolve>
 const Lookup& cached(AttributeSite& site, uintptr_t key, Resolve resolve) {
-  for (size_t i = 0; i < site.count; ++i) {
-    if (site.lookups[i].key == key) return site.lookups[i];
-  }
+  if (const Lookup* known = site.find(key)) return *known;
   const Lookup lookup = resolve(key, site.name);
-  if (!site.listed) filled_sites().push_back(&site);
-  site.listed = true;
-  site.overflowed |= site.count == AttributeSite::kWays;
-  if (!site.overflowed) ++site.count;
-  return site.lookups[site.count - 1] = lookup;
+  if (site.first.key == 0) {
+    filled_sites().push_back(&site);
+    return site.first = lookup;
+  }
+  if (site.others.size() == AttributeSite::kMostOthers) site.others.pop_back();
+  return site.others.emplace_back(lookup);
 }
 
 AttributeSite& site_of(const Step& step) { return step.code->attributes[step.instruction.c]; }
@@ -200,11 +199,10 @@ Flow step_set_attribute(const Step& step) {
   AttributeSite& site = site_of(step);
   const Value receiver = step.a();
   const uintptr_t key = lookup_key(receiver);
-  for (size_t i = 0; i < site.count; ++i) {
-    if (Value* place = site.lookups[i].key == key ? slot_place(site.lookups[i], receiver) : nullptr) {
-      replace(*place, retain(step.b()));
-      return step.done(Ok{});
-    }
+  const Lookup* known = site.find(key);
+  if (Value* place = known != nullptr ? slot_place(*known, receiver) : nullptr) {
+    replace(*place, retain(step.b()));
+    return step.done(Ok{});
   }
   // The store comes first, as it may be what adds the name to the layout.
   const Status stored = rt::set_attribute(receiver, site.name, step.b());
@@ -228,7 +226,7 @@ Flow step_load_super(const Step& step) {
   AttributeSite& site = site_of(step);
   const Value owner = step.a();
   const Value self = step.registers[step.instruction.a + 1];
-  if (owner.is<Type>() && (site.count == 0 || site.after == owner.as<Type>())) {
+  if (owner.is<Type>() && (site.first.key == 0 || site.after == owner.as<Type>())) {
     site.after = owner.as<Type>();
     const Lookup& lookup =
         cached(site, lookup_key(self), [&](uintptr_t key, Str* name) { return resolve_super(key, site.after, name); });

@@ -44,7 +44,7 @@ struct Entry {
   bool warm = false;
   bool delegates = false;          // Resume: inside `yield from`
   int32_t receiver = kNoRegister;  // Resume: where a sent value goes
-  int32_t saved = 0;               // Resume: how many registers are in use
+  int32_t saved = 0;               // Loop and Resume: how many registers are in use
   uint32_t end = 0;                // Loop: the instruction after its last jump back
 };
 
@@ -78,14 +78,20 @@ struct Lookup {
 };
 
 struct AttributeSite {
-  static constexpr size_t kWays = 4;
+  static constexpr size_t kMostOthers = 15;
 
   Str* name = nullptr;
-  uint8_t count = 0;
-  bool listed = false;      // among those to forget when a class changes
-  bool overflowed = false;  // it has seen more kinds of receiver than it holds
-  Type* after = nullptr;    // for LoadSuper, the class whose successors the lookups searched
-  std::array<Lookup, kWays> lookups;
+  Lookup first;  // its key is 0 until the site has run
+  std::vector<Lookup> others;
+  Type* after = nullptr;  // for LoadSuper, the class whose successors the lookups searched
+
+  const Lookup* find(uintptr_t key) const {
+    if (first.key == key) [[likely]] return &first;
+    for (const Lookup& other : others) {
+      if (other.key == key) return &other;
+    }
+    return nullptr;
+  }
 };
 
 // How to find, without running the program's code, the place that an assignment is about to store into.

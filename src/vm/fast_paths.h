@@ -165,13 +165,8 @@ EML_FAST Value sequence_item(Object* source, uint64_t index) {
 
 EML_FAST const Lookup* find_lookup(const AttributeSite& site, Value receiver, Lookup::Way way) {
   if (!receiver.is_object()) return nullptr;
-  const auto key = reinterpret_cast<uintptr_t>(receiver.object()->type);
-  if (site.lookups[0].key == key) [[likely]]
-    return site.lookups[0].way == way ? site.lookups.data() : nullptr;
-  for (size_t i = 1; i < AttributeSite::kWays; ++i) {
-    if (site.lookups[i].key == key) return site.lookups[i].way == way ? &site.lookups[i] : nullptr;
-  }
-  return nullptr;
+  const Lookup* lookup = site.find(reinterpret_cast<uintptr_t>(receiver.object()->type));
+  return lookup != nullptr && lookup->way == way ? lookup : nullptr;
 }
 
 #undef EML_FAST

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "base/stack.h"
+#include "library/host.h"
 #include "vm/attributes.h"
 #include "vm/compiler/compile.h"
 #include "vm/core.h"
@@ -94,6 +95,7 @@ void start(const Options& options) {
   if (reserve == nullptr) reserve = std::malloc(kReserveBytes);
   release_main();
   forget_modules();
+  rt::reset_streams();
   replace(state.exception, Value::absent());
 
   core = {.options = options, .stack = core.stack};

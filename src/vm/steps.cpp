@@ -2,6 +2,7 @@
 
 #include "library/library.h"
 #include "runtime/native.h"
+#include "runtime/number_text.h"
 #include "runtime/python_names.h"
 #include "vm/calls.h"
 #include "vm/generator.h"

@@ -35,7 +35,7 @@ Ref first_index(const Node* call) {
 }  // namespace
 
 int32_t Compiler::loop_head() {
-  return add_entry({.target = static_cast<uint32_t>(here()), .place = Entry::Place::Loop});
+  return add_entry({.target = static_cast<uint32_t>(here()), .place = Entry::Place::Loop, .saved = top_});
 }
 
 // Pushes a loop's three registers. A null iterable is a generator expression's parameter.
