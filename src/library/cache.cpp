@@ -134,7 +134,8 @@ Status copy_function_attributes(Value wrapper, Value wrapped) {
   }
   if (type_of(wrapped)->spec.has_dict || wrapped.is<BoundMethod>() ||
       (wrapped.is<Type>() && wrapped.as<Type>()->is_class)) {
-    const Ref attributes = EML_TRY(find_attribute(wrapped, EML_NAME("__dict__")));
+    const Ref attributes =
+        wrapped.is<Instance>() ? own_attributes(wrapped) : EML_TRY(find_attribute(wrapped, EML_NAME("__dict__")));
     if (!attributes->is_exhausted()) {
       EML_TRY(dict_update(wrapper, attributes, [](Value target, Value name, Value value) -> Status {
         if (name.is<Str>() && type_of(target)->spec.has_dict) store_own_attribute(target, name.as<Str>(), value);

@@ -29,22 +29,6 @@ bool is_plain_instance(Value value) {
   return true;
 }
 
-// A Dict of the attributes that the object itself holds.
-Ref attributes_held(Value object) {
-  if (!object.is_object()) return make_dict();
-  if (!object.is<Instance>()) {
-    const Dict* dict = side_dict(object.object(), false);
-    return dict != nullptr ? dict_copy(dict) : make_dict();
-  }
-  auto* instance = object.as<Instance>();
-  Ref attributes = instance->overflow ? dict_copy(instance->overflow.as<Dict>()) : make_dict();
-  const std::vector<Str*>& layout = details_of(instance->type).layout;
-  for (size_t i = 0; i < layout.size() && i < instance->slot_count(); ++i) {
-    if (!instance->slots()[i].is_absent()) dict_set_str(attributes.as<Dict>(), layout[i], instance->slots()[i]);
-  }
-  return attributes;
-}
-
 Ref restore_attributes(const Args& arguments) {
   return none_after(dict_update(arguments[0], arguments[1], [](Value object, Value name, Value value) -> Status {
     Str* text = EML_TRY(to_attribute_name(name));
@@ -195,7 +179,7 @@ Ref find_hook(const Args& arguments) {
 }
 
 constexpr MethodDef kFunctions[] = {
-    {"attributes", [](const Args& arguments) { return attributes_held(arguments[0]); }, Convention::OneArgument},
+    {"attributes", [](const Args& arguments) { return own_attributes(arguments[0]); }, Convention::OneArgument},
     {"deep_copy", deep_copy, Convention::Positional, 3, 3},
     {"find_hook", find_hook, Convention::Positional, 2, 2},
     {"is_plain_object", [](const Args& arguments) { return make_bool(arguments[0].is<Instance>()); },

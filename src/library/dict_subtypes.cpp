@@ -59,8 +59,7 @@ Ref fill_missing(const Args& arguments) {
   Ref value = factory.get() == Value(&int_type)    ? make_int(0)
               : factory.get() == Value(&list_type) ? make_list()
                                                    : EML_TRY(call(factory, {}));
-  EML_TRY(set_item(arguments[0], arguments[1], value));
-  return value;
+  return dict_set_default(arguments[0].as<Dict>(), arguments[1], value);
 }
 
 Ref like_default_dict(Value model, Value items) {

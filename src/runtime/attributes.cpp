@@ -87,6 +87,21 @@ bool store_own_attribute(Value object, Str* name, Value value) {
   return entry != nullptr;
 }
 
+Ref own_attributes(Value object) {
+  if (!object.is_object()) return make_dict();
+  if (!object.is<Instance>()) {
+    const Dict* dict = side_dict(object.object(), false);
+    return dict != nullptr ? dict_copy(dict) : make_dict();
+  }
+  auto* instance = object.as<Instance>();
+  Ref attributes = instance->overflow ? dict_copy(instance->overflow.as<Dict>()) : make_dict();
+  const std::vector<Str*>& layout = details_of(instance->type).layout;
+  for (size_t i = 0; i < layout.size() && i < instance->slot_count(); ++i) {
+    if (!instance->slots()[i].is_absent()) dict_set_str(attributes.as<Dict>(), layout[i], instance->slots()[i]);
+  }
+  return attributes;
+}
+
 Ref instance_dict(Value object) {
   if (object.is<Instance>() && !state.instances_use_dicts) return raise_gap({"__dict__, reached by a computed name,"});
   return dict_of(object, true);
@@ -134,6 +149,11 @@ Status change_class(Value object, Value new_class) {
 
 Status check_attribute_gap(Type* type, Str* name) {
   if (!name->is_ascii()) return Ok{};
+  const std::string_view text = name->bytes();
+  if (type->is_class && (text == "__firstlineno__" || text == "__static_attributes__" ||
+                         (text == "__weakref__" && type->spec.has_dict))) {
+    return raise_gap({"the attribute '", name, "'"});
+  }
   for (Type* ancestor : details_of(type).mro) {
     if (ancestor == &object_type && !is_special_name(name)) continue;
     if (ancestor->is_class && module_name_of(ancestor).get() == Value(EML_NAME("__main__"))) continue;

@@ -96,6 +96,7 @@ Ref dict_in_place(BinaryOp op, Value self, Value other);
 using StoreItem = Status (*)(Value dict, Value key, Value value);
 Status dict_update(Value dict, Value source, StoreItem store = dict_set_item);
 Status dict_update(Value dict, const Args& arguments, StoreItem store = dict_set_item);
+Ref dict_set_default(Dict* dict, Value key, Value value);
 Ref dict_clear_method(const Args& arguments);
 Ref dict_from_keys(Value type, Value keys, Value value);  // an absent value means None
 // The position of the first live entry, or `used`. It stays quick while entries are removed from the front.

@@ -32,8 +32,8 @@ Result<int64_t> hash_bound_method(Value self) {
 }
 
 Ref get_bound_method_attribute(Value self, Str* name) {
-  if (const Value* found = find_in_type(&bound_method_type, name))
-    return bind_attribute(*found, self, &bound_method_type);
+  const Value* found = name->bytes() != "__doc__" ? find_in_type(&bound_method_type, name) : nullptr;
+  if (found != nullptr) return bind_attribute(*found, self, &bound_method_type);
   return get_attribute(self.as<BoundMethod>()->function, name);
 }
 
@@ -99,6 +99,7 @@ Ref with_accessor(const Args& arguments) {
 }
 
 Ref set_property_name(const Args& arguments) {
+  EML_TRY(reject_keywords(arguments, "__set_name__"));
   if (arguments.count != 3) {
     return raise(type_error, {"__set_name__() takes 2 positional arguments but ", arguments.count - 1, " were given"});
   }

@@ -101,12 +101,7 @@ Ref get_method(const Args& arguments) {
 }
 
 Ref setdefault_method(const Args& arguments) {
-  auto* dict = arguments[0].as<Dict>();
-  const int64_t hash = EML_TRY(hash_dict_key(arguments[1]));
-  if (const DictEntry* entry = EML_TRY(dict_find(dict, arguments[1], hash))) return entry->value;
-  const Value value = arguments.count == 3 ? arguments[2] : Value::none();
-  dict_insert_new(dict, arguments[1], hash, value);
-  return value;
+  return dict_set_default(arguments[0].as<Dict>(), arguments[1], arguments.count == 3 ? arguments[2] : Value::none());
 }
 
 Ref pop_method(const Args& arguments) {
@@ -273,6 +268,13 @@ Status dict_update(Value dict, const Args& arguments, StoreItem store) {
   for (size_t i = 0; i < keyword_count(arguments); ++i)
     EML_TRY(store(dict, keyword_name(arguments, i), keyword_value(arguments, i)));
   return Ok{};
+}
+
+Ref dict_set_default(Dict* dict, Value key, Value value) {
+  const int64_t hash = EML_TRY(hash_dict_key(key));
+  if (const DictEntry* entry = EML_TRY(dict_find(dict, key, hash))) return entry->value;
+  dict_insert_new(dict, key, hash, value);
+  return value;
 }
 
 Ref dict_clear_method(const Args& arguments) {

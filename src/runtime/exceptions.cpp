@@ -6,6 +6,7 @@
 #include "runtime/exception_fields.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
+#include "runtime/special_methods.h"
 
 namespace eml::rt {
 namespace {
@@ -194,6 +195,9 @@ Ref construct_os_error(Type* type, const Args& arguments) {
 
 Status initialize_os_error(Value self, const Args& arguments) {
   EML_TRY(reject_keywords(arguments, type_name(self)));
+  if (type_name(self) == "BlockingIOError" && arguments.count > 2 && has_index(arguments[2])) {
+    return raise_gap({"BlockingIOError.characters_written"});
+  }
   store_os_fields(self, arguments);
   return Ok{};
 }

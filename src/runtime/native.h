@@ -84,6 +84,8 @@ constexpr bool is_equality(CompareOp op) { return op == CompareOp::Equal || op =
 
 // The last part of the type's dotted name: "deque" for "collections.deque".
 std::string_view short_type_name(const Type* type);
+// The name of the value's type with its module, unless that is `builtins` or `__main__`.
+std::string qualified_type_name(Value value);
 // "0x7f..." as reprs show it.
 std::string address_text(Value value);
 // The hash of an object that equals only itself.

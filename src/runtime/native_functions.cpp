@@ -8,7 +8,9 @@ namespace {
 
 std::string qualified_name(const Builtin* builtin) {
   if (builtin->owner == nullptr) return std::string(builtin->definition->name);
-  return join_pieces({short_type_name(builtin->owner), ".", builtin->definition->name});
+  const Value receiver = builtin->receiver ? builtin->receiver.get() : Value(builtin->owner);
+  Type* type = receiver.is<Type>() ? receiver.as<Type>() : type_of(receiver);
+  return join_pieces({details_of(type).qualified_name.as<Str>(), ".", builtin->definition->name});
 }
 
 [[gnu::cold]] Failure raise_misuse(const Builtin* builtin, const Args& given) {

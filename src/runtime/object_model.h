@@ -30,6 +30,8 @@ void extend_layout(Type* type, Str* name);
 
 // An attribute that the object itself holds, in a slot or a dict. Absent if there is none.
 Value own_attribute(Value object, Str* name);
+// A new Dict of all such attributes, in no particular order.
+Ref own_attributes(Value object);
 // An absent value deletes. False if there was nothing to delete.
 bool store_own_attribute(Value object, Str* name, Value value);
 // The object's `__dict__`. Its type must have TypeSpec::has_dict.

@@ -26,11 +26,26 @@ Ref init_subclass(const Args& arguments) {
   return raise(type_error, {name, ".__init_subclass__() takes no arguments (", arguments.count - 1, " given)"});
 }
 
+Ref get_doc(Value self) {
+  const Value own = own_attribute(self, EML_NAME("__doc__"));
+  if (own.is_absent()) return raise_gap({"the __doc__ of a '", type_name(self), "' object"});
+  return own;
+}
+
+Status set_doc(Value self, Value value) {
+  if (!type_of(self)->spec.has_dict)
+    return raise(attribute_error, {"'", type_name(self), "' object attribute '__doc__' is read-only"});
+  if (!store_own_attribute(self, EML_NAME("__doc__"), value)) return raise_no_attribute(self, EML_NAME("__doc__"));
+  return Ok{};
+}
+
 constexpr MethodDef kObjectMethods[] = {
     {"__init_subclass__", init_subclass, Convention::Unchecked, 0, 0, Binding::Class},
 };
 constexpr PropertyDef kObjectProperties[] = {
     {"__class__", [](Value self) -> Ref { return type_of(self); }, change_class},
+    // Functions and classes have their own, so a program that names it can usually run natively.
+    {"__doc__", get_doc, set_doc},
 };
 
 Ref construct_constant(Type* type, const Args& arguments) {

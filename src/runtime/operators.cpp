@@ -80,7 +80,8 @@ Ref in_place_op(BinaryOp op, Value left, Value right) {
   const Type* type = type_of(left);
   if (type->spec.in_place != nullptr && (type->spec.in_place_ops & op_mask(op)) != 0) {
     // A built-in sequence lets the other operand's reflected method go first.
-    if (!type->is_class && type->spec.concatenate != nullptr) {
+    if (type->spec.concatenate != nullptr &&
+        (!type->is_class || (op == BinaryOp::Multiply && type->spec.in_place == list_type.spec.in_place))) {
       Ref reflected = type_of(right)->is_class ? try_operands(op, left, right) : not_implemented();
       if (!reflected->is_not_implemented()) return reflected;
       if (op == BinaryOp::Multiply && !has_index(right)) return raise_bad_count(right);

@@ -108,6 +108,10 @@ Ref combine_method(const Args& arguments) {
 
 template <BinaryOp Op>
 Ref update_method(const Args& arguments) {
+  if (Op == BinaryOp::And) {
+    set_swap_tables(arguments[0].as<Set>(), EML_TRY(combine_method<Op>(arguments)).template as<Set>());
+    return none();
+  }
   for (size_t i = 1; i < arguments.count; ++i) EML_TRY(set_update_by(Op, arguments[0].as<Set>(), arguments[i]));
   return none();
 }

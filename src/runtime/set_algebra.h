@@ -24,6 +24,7 @@ inline const SetEntry* next_set_entry(const Set* set, size_t& position) {
 Ref make_empty_set(Kind kind);  // Kind::Set or Kind::FrozenSet
 Ref set_copy(const Set* set);   // of the same kind
 void set_clear(Set* set);
+void set_swap_tables(Set* left, Set* right);
 void dispose_set(Object* set);
 // Whether it was there. A set as the key stands for the equal frozenset.
 Result<bool> set_discard(Set* set, Value key);

@@ -126,7 +126,7 @@ Result<bool> discard(Set* set, Value key, int64_t hash) {
 [[gnu::cold]] Failure explain_unhashable(Value key) {
   if (type_of(state.exception) != &type_error) return {};
   const Ref reason = EML_TRY(str_of(take_exception()));
-  return raise(type_error, {"cannot use '", type_name(key), "' as a set element (", reason.as<Str>(), ")"});
+  return raise(type_error, {"cannot use '", qualified_type_name(key), "' as a set element (", reason.as<Str>(), ")"});
 }
 
 inline Result<int64_t> hash_element(Value key) {
@@ -180,13 +180,6 @@ void copy_into_empty(Set* set, const Set* other) {
     }
   }
   set->size = set->fill = other->size;
-}
-
-void swap_tables(Set* left, Set* right) {
-  std::swap(left->size, right->size);
-  std::swap(left->fill, right->fill);
-  std::swap(left->mask, right->mask);
-  std::swap(left->table, right->table);
 }
 
 Status remove_all(Set* set, Value other) {
@@ -258,7 +251,14 @@ void dispose_set(Object* set) {
   free_buffer(self->table, (size_t{self->mask} + 1) * sizeof(SetEntry));
 }
 
-void set_clear(Set* set) { swap_tables(set, make_set().as<Set>()); }
+void set_swap_tables(Set* left, Set* right) {
+  std::swap(left->size, right->size);
+  std::swap(left->fill, right->fill);
+  std::swap(left->mask, right->mask);
+  std::swap(left->table, right->table);
+}
+
+void set_clear(Set* set) { set_swap_tables(set, make_set().as<Set>()); }
 
 Status set_add(Set* set, Value key) { return add_hashed(set, key, EML_TRY(hash_element(key))); }
 
@@ -321,7 +321,7 @@ Status set_update_by(BinaryOp op, Set* set, Value other) {
   if (op == BinaryOp::Or) return set_update(set, other);
   if (op == BinaryOp::Subtract) return remove_all(set, other);
   if (op == BinaryOp::Xor) return toggle_all(set, other);
-  swap_tables(set, EML_TRY(set_intersection(set, other)).as<Set>());
+  set_swap_tables(set, EML_TRY(set_intersection(set, other)).as<Set>());
   return Ok{};
 }
 

@@ -75,7 +75,22 @@ Ref make_wrapper(Type& type, Type* owner, SpecialMethod method, Value receiver) 
   return Ref::adopt(wrapper);
 }
 
-Status check_wrapper_arguments(SpecialMethod method, const Args& arguments) {
+// A few of these are ordinary methods in CPython, whose errors are worded differently.
+bool is_ordinary_method(const SlotWrapper* wrapper) {
+  const Kind kind = wrapper->owner->spec.kind;
+  const Slot slot = wrapper->method.slot;
+  return slot == Slot::Format || (slot == Slot::GetItem && (kind == Kind::List || kind == Kind::Dict)) ||
+         (slot == Slot::Contains && (kind == Kind::Dict || kind == Kind::Set || kind == Kind::FrozenSet));
+}
+
+Status check_wrapper_arguments(const SlotWrapper* wrapper, const Args& arguments) {
+  const SpecialMethod method = wrapper->method;
+  if ((arguments.count != 1 || keyword_count(arguments) != 0) && is_ordinary_method(wrapper)) {
+    const std::string name = join_pieces(
+        {short_type_name(wrapper->receiver ? type_of(wrapper->receiver) : wrapper->owner), ".", method.name()});
+    EML_TRY(reject_keywords(arguments, name));
+    return raise(type_error, {name, "() takes exactly one argument (", arguments.count, " given)"});
+  }
   if (keyword_count(arguments) != 0) {
     return raise(type_error, {"wrapper ", method.name(), "() takes no keyword arguments"});
   }
@@ -127,7 +142,7 @@ Ref call_operation(const SlotWrapper* wrapper, Value self, const Args& arguments
   const SpecialMethod method = wrapper->method;
   if (method.slot == Slot::Init) return none_after(spec.initialize(self, arguments));
   if (method.slot == Slot::Call) return spec.call(self, arguments);
-  EML_TRY(check_wrapper_arguments(method, arguments));
+  EML_TRY(check_wrapper_arguments(wrapper, arguments));
   const Value first = arguments.optional(0);
   switch (method.slot) {
     case Slot::Repr: return spec.repr(self);

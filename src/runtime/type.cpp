@@ -119,6 +119,12 @@ std::string full_type_name(Type* type) {
   return join_pieces({module.as<Str>(), ".", type->details->qualified_name.as<Str>()});
 }
 
+std::string qualified_type_name(Value value) {
+  constexpr std::string_view kMain = "__main__.";
+  const std::string name = full_type_name(type_of(value));
+  return name.starts_with(kMain) ? name.substr(kMain.size()) : name;
+}
+
 bool is_special_name(const Str* name) {
   return name->is_ascii() && name->length > 4 && name->bytes().starts_with("__") && name->bytes().ends_with("__");
 }

@@ -31,6 +31,10 @@ Status append_members(std::string& out, std::span<const Value> members, std::str
       out += "...";
     } else if (member.is<Type>()) {
       out += member == Value(&none_type) ? "None" : full_type_name(member.as<Type>());
+    } else if (member.has_kind(Kind::Function) || type_of(member) == &builtin_function_type) {
+      const Ref module = EML_TRY(get_attribute(member, EML_NAME("__module__")));
+      if (module->is<Str>() && module.as<Str>()->bytes() != "builtins") out += join_pieces({module.as<Str>(), "."});
+      append_utf8(out, EML_TRY(str_of(EML_TRY(get_attribute(member, EML_NAME("__qualname__"))))).as<Str>());
     } else if (member.is_exactly<List>()) {
       EML_TRY(check_native_depth(" while getting the repr of an object"));
       const Ref items = make_tuple(member.as<List>()->span());

@@ -62,7 +62,10 @@ def show(value, depth=0):
         return "(" + ", ".join([show(item, depth + 1) for item in value]) + ")"
     if isinstance(value, BaseException):
         return f"{value!r} {value}"
-    return repr(value)
+    try:
+        return repr(value)
+    except ZeroDivisionError:
+        return "a container of Hostile()"
 
 
 def drain(iterator, depth):
@@ -88,7 +91,7 @@ def attempt(label, receiver, find, positional, keywords):
         outcome = f"!{type(error).__name__}: {error}"
     sources = [source for source, _ in positional] + [name + "=" + source for name, (source, _) in keywords]
     after = [show(value) for value in (subject, *values[:1]) if type(value).__hash__ is None]
-    print(label + "(" + ", ".join(sources) + ") -> " + outcome, *after, sep=" | ")
+    print(label, "(" + ", ".join(sources) + ")", outcome, *after, sep="\t")
 
 
 def exercise(label, receiver, find, pool, keyword_names, budget):
