@@ -71,6 +71,7 @@ if(NOT EML_SANITIZE)
   target_link_options(eml PRIVATE -static-libstdc++ -static-libgcc)
 endif()
 
+include(cmake/install.cmake)
 if(EML_TESTS)
   include(cmake/tests.cmake)
 endif()

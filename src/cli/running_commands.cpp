@@ -29,6 +29,21 @@ int help_command(const Arguments& arguments) {
 
 int repl_command(const Arguments& /*arguments*/) { return repl::run(); }
 
+int mcp_command(const Arguments& /*arguments*/) {
+  mcp::serve();
+  return 0;
+}
+
+int studio_command(const Arguments& arguments) {
+  const char* variable = std::getenv("EML_STUDIO_PORT");
+  const std::string text = arguments.value("port").value_or(variable && *variable ? variable : "5179");
+  if (text.size() > 5 || text.find_first_not_of("0123456789") != std::string::npos || std::stoi(text) > UINT16_MAX) {
+    throw Failure("the port must be a number from 0 to 65535, not '" + text + "'");
+  }
+  studio::serve(static_cast<uint16_t>(std::stoi(text)));
+  return 0;
+}
+
 constexpr Flag kRunFlags[] = {
     {"engine", "auto|native|python", "where to run; auto uses Python only for what cannot run natively"},
     {"jit", "off|on|always", "when to compile to machine code; always means at first use"},
@@ -48,6 +63,8 @@ constexpr Flag kTraceFlags[] = {
 
 constexpr Flag kCaseFlags[] = {kOutFlag, {"check", "PAGE", "rerun a page, and fail if any part of it is stale"}};
 
+constexpr Flag kStudioFlags[] = {{"port", "N", "the port on 127.0.0.1 (default 5179); 0 picks a free one"}};
+
 constexpr Flag kHelpFlags[] = {
     {"man", "", "print the man page"},
     {"completions", "bash|zsh|fish", "print a shell's completion script"},
@@ -59,6 +76,8 @@ constexpr Command kCommands[] = {
     {"case", "[FILE]", "write or check the one-page account of a program", Operands::AtMostOne, kCaseFlags,
      case_command},
     {"repl", "", "run EML a line at a time", Operands::None, {}, repl_command},
+    {"studio", "", "serve the browser studio on this machine", Operands::None, kStudioFlags, studio_command},
+    {"mcp", "", "serve the tools for agents on standard input and output", Operands::None, {}, mcp_command},
     {"help", "[COMMAND]", "describe the commands", Operands::AtMostOne, kHelpFlags, help_command},
 };
 

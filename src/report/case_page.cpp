@@ -83,25 +83,28 @@ Heading heading_from_readme(const std::string& text) {
   return heading;
 }
 
-// The first line of the opening comment is the title, and the rest of its paragraph follows.
+// The first line of the opening comment is the title, or its first sentence if the line runs on into the next.
+// The rest of that paragraph follows.
 Heading heading_from_comment(const std::string& text) {
-  Heading heading;
-  bool has_title = false;
+  std::string joined;
+  size_t title_end = 0;
   for (const std::string_view whole_line : split(text, "\n")) {
     const std::string_view line = trim(whole_line);
-    if (!has_title && (line.empty() || line.starts_with("#!"))) continue;
-    if (!line.starts_with('#')) break;
+    if (joined.empty() && (line.empty() || line.starts_with("#!"))) continue;
     const std::string_view words = trim(line.substr(std::min(line.find_first_not_of('#'), line.size())));
-    if (words.empty() && !heading.paragraph.empty()) break;
+    if (!line.starts_with('#') || (words.empty() && joined.size() > title_end)) break;
     if (words.empty()) continue;
-    if (std::exchange(has_title, true)) {
-      heading.paragraph.append(heading.paragraph.empty() ? "" : " ").append(words);
-    } else {
-      heading.title = escaped(words);
+    const bool runs_on = joined.size() == title_end && words[0] >= 'a' && words[0] <= 'z' && !joined.ends_with('.');
+    const bool is_first = joined.empty();
+    joined.append(is_first ? "" : " ").append(words);
+    if (is_first) {
+      title_end = joined.size();
+    } else if (runs_on) {
+      title_end = std::min(joined.find(". "), joined.size() - 1) + 1;
     }
   }
-  heading.paragraph = escaped(heading.paragraph);
-  return heading;
+  if (joined.empty()) return {};
+  return {escaped(joined.substr(0, title_end)), escaped(trim(std::string_view(joined).substr(title_end)))};
 }
 
 std::string early_stop(const engine::Outcome& outcome) {

@@ -80,3 +80,7 @@ class CaseTest(CliTest):
     def test_what_is_not_a_case(self):
         self.assertIn("not a case page", self.eml("case", "--check", "a.eml", status=1).stderr)
         self.assertEqual(self.eml("case", self.write("a.eml", "x = 5\n"), status=1).stdout, "")
+
+    def test_a_wrapped_comment_gives_its_first_sentence(self):
+        self.write("a.eml", "#!/usr/bin/env eml\n# A title that\n# runs on. The\n# rest.\n#\n# Not this.\n1^0\n")
+        self.assertTrue(self.eml("case", "a.eml").stdout.startswith("# A title that runs on.\n\nThe rest.\n\n## EML\n"))
