@@ -111,7 +111,7 @@ Ref tell(const Args& arguments) { return make_int(EML_TRY(EML_TRY(open_file(argu
 
 Ref truncate(const Args& arguments) {
   const Value given = arguments.optional(1);
-  if (is_in_memory(arguments[0].as<BinaryFile>())) EML_TRY(read_size_argument(given));
+  if (is_in_memory(arguments[0].as<BinaryFile>()) && !is_absent_or_none(given)) EML_TRY(to_index(given));
   const BinaryFile* file = EML_TRY(open_file(arguments[0], "truncate of closed file"));
   if (!file->writable) return raise_unsupported("truncate");
   const int64_t size = EML_TRY(is_absent_or_none(given) ? file->channel->tell() : to_c_long(given));
@@ -132,6 +132,15 @@ Ref writable(const Args& arguments) { return make_bool(EML_TRY(open_file(argumen
 
 Ref getvalue(const Args& arguments) {
   return make_bytes(static_cast<const MemoryChannel&>(*EML_TRY(open_file(arguments[0]))->channel).content());
+}
+
+Ref read_memory_lines(const Args& arguments) {
+  const Value given = arguments.optional(1);
+  if (!is_absent_or_none(given) && !is_int(given)) {
+    return raise(type_error, {"integer argument expected, got '", type_name(given), "'"});
+  }
+  // Other files stop on passing the hint, and this one on reaching it.
+  return read_lines(arguments[0], EML_TRY(read_size_argument(given)) - 1);
 }
 
 Ref file_repr(Value self) {
@@ -167,7 +176,11 @@ constexpr MethodDef kSharedMethods[] = {
 };
 constexpr MethodDef kDiskMethods[] = {{"fileno", fileno, Convention::NoArguments}};
 constexpr MethodDef kPeekMethods[] = {{"peek", peek, Convention::Positional, 0, 1}};
-constexpr MethodDef kMemoryMethods[] = {{"getvalue", getvalue, Convention::NoArguments}};
+constexpr MethodDef kMemoryMethods[] = {
+    {"getvalue", getvalue, Convention::NoArguments},
+    {"readlines", read_memory_lines, Convention::Positional, 0, 1},
+    {"writelines", write_lines, Convention::OneArgument, 1, 1},
+};
 
 constexpr auto kWriterMethods = joined_methods(kSharedMethods, kDiskMethods);
 constexpr auto kReaderMethods = joined_methods(kSharedMethods, kDiskMethods, kPeekMethods);

@@ -53,7 +53,7 @@ Status read_character(std::string_view name, Value given, bool may_be_none, char
     return Ok{};
   }
   const std::string found =
-      given.is<Str>() ? join_pieces({"a string of length ", given.as<Str>()->length}) : std::string(type_name(given));
+      given.is<Str>() ? join_pieces({"a string of length ", given.as<Str>()->length}) : qualified_type_name(given);
   return raise(type_error,
                {"\"", name, "\" must be a unicode character", may_be_none ? " or None" : "", ", not ", found});
 }

@@ -17,26 +17,7 @@ Status check_open(Value self) {
 
 Ref readlines(const Args& arguments) {
   const size_t hint = EML_TRY(read_size_argument(arguments.optional(1)));
-  const Ref iterator = EML_TRY(iterate(arguments[0]));
-  Ref lines = make_list();
-  for (size_t total = 0; hint == 0 || total <= hint;) {
-    Ref line = EML_TRY(next_item(iterator));
-    if (line->is_exhausted()) break;
-    total += EML_TRY(length_of(line));
-    list_append(lines.as<List>(), std::move(line));
-    // BytesIO alone stops on reaching the hint, rather than on passing it.
-    if (total == hint && is_instance(arguments[0], bytes_io_type)) break;
-  }
-  return lines;
-}
-
-Ref writelines(const Args& arguments) {
-  EML_TRY(check_open(arguments[0]));
-  EML_TRY(for_each(arguments[1], [&](const Ref& line) -> Status {
-    EML_TRY(call_method(arguments[0], EML_NAME("write"), {line}));
-    return Ok{};
-  }));
-  return none();
+  return read_lines(arguments[0], hint == 0 ? SIZE_MAX : hint);
 }
 
 Ref is_terminal(const Args& arguments) {
@@ -46,7 +27,8 @@ Ref is_terminal(const Args& arguments) {
 
 constexpr MethodDef kMethods[] = {
     {"readlines", readlines, Convention::Positional, 0, 1},
-    {"writelines", writelines, Convention::OneArgument, 1, 1},
+    {"writelines", write_lines, Convention::OneArgument, 1, 1},
+    {"flush", [](const Args&) { return none(); }, Convention::NoArguments},
     {"isatty", is_terminal, Convention::NoArguments},
     {"fileno", [](const Args&) -> Ref { return raise_unsupported("fileno"); }, Convention::NoArguments},
     {"__enter__", [](const Args& a) { return iterate_file(a[0]); }, Convention::NoArguments},
@@ -164,6 +146,28 @@ Status check_optional_str(std::string_view function, std::string_view argument, 
   if (is_absent_or_none(value)) return Ok{};
   if (value.is<Str>()) return check_codec_argument(function, argument, value);
   return raise_bad_argument(function, join_pieces({"argument '", argument, "'"}), "str or None", value);
+}
+
+Ref read_lines(Value file, size_t limit) {
+  const Ref iterator = EML_TRY(iterate(file));
+  Ref lines = make_list();
+  for (size_t total = 0; total <= limit;) {
+    Ref line = EML_TRY(next_item(iterator));
+    if (line->is_exhausted()) break;
+    total += EML_TRY(length_of(line));
+    list_append(lines.as<List>(), std::move(line));
+    EML_TRY(poll());
+  }
+  return lines;
+}
+
+Ref write_lines(const Args& arguments) {
+  EML_TRY(check_open(arguments[0]));
+  EML_TRY(for_each(arguments[1], [&](const Ref& line) -> Status {
+    EML_TRY(call_method(arguments[0], EML_NAME("write"), {line}));
+    return Ok{};
+  }));
+  return none();
 }
 
 Ref iterate_file(Value self) {

@@ -90,6 +90,9 @@ Type& unsupported_operation();
 Result<size_t> read_size_argument(Value size);
 // What is given for a parameter that takes a str or None.
 Status check_optional_str(std::string_view function, std::string_view argument, Value value);
+// Lines until their total length passes `limit`.
+Ref read_lines(Value file, size_t limit);
+Ref write_lines(const Args& arguments);
 // TypeSpec::iterate of every file.
 Ref iterate_file(Value self);
 // TypeSpec::next for a subclass, which may have its own readline.

@@ -143,7 +143,6 @@ constexpr MethodDef kMethods[] = {
     {"seek", seek, Convention::Positional, 1, 2},
     {"tell", tell, kNone},
     {"truncate", truncate, Convention::Positional, 0, 1},
-    {"flush", [](const Args&) { return none(); }, kNone},
     {"close", close, kNone},
     {"detach", [](const Args&) -> Ref { return raise_unsupported("detach"); }, kNone},
     {"readable", true_if_open, kNone},

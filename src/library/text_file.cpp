@@ -31,7 +31,8 @@ class TextFile : public Object {
   Newline newline() const { return newline_; }
 
   Status configure(const TextOptions& options) {
-    codec_ = EML_TRY(Codec::find(options.encoding, options.errors));
+    encoder_ = decoder_ = EML_TRY(Codec::find(options.encoding, options.errors));
+    decoder_.require_byte_order_mark();
     encoding = is_absent_or_none(options.encoding) ? EML_NAME("UTF-8") : options.encoding;
     errors = is_absent_or_none(options.errors) ? EML_NAME("strict") : options.errors;
     newline_ = options.newline;
@@ -44,7 +45,7 @@ class TextFile : public Object {
     binary_ = binary_file;
     if (!binary()->writable) return Ok{};
     link_.attach(this, [](Object* self) { return static_cast<TextFile*>(self)->flush(); });
-    if (!codec_.passes_ascii() && channel().is_seekable() && EML_TRY(channel().tell()) != 0) codec_.skip_mark();
+    if (!encoder_.passes_ascii() && channel().is_seekable() && EML_TRY(channel().tell()) != 0) encoder_.skip_mark();
     return Ok{};
   }
   Ref detach() { return std::move(binary_); }
@@ -52,9 +53,9 @@ class TextFile : public Object {
   Status write(Str* text) {
     if (!binary()->writable) return raise_unsupported("not writable");
     const size_t before = pending_.size();
-    if (text->is_ascii() && codec_.passes_ascii() && newline_ < Newline::Return) [[likely]] {
+    if (text->is_ascii() && encoder_.passes_ascii() && newline_ < Newline::Return) [[likely]] {
       pending_ += text->bytes();
-    } else if (!codec_.encode(pending_, EML_TRY(with_line_endings(text, newline_)).as<Str>()).ok()) {
+    } else if (!encoder_.encode(pending_, EML_TRY(with_line_endings(text, newline_)).as<Str>()).ok()) {
       pending_.resize(before);
       return Failure{};
     }
@@ -133,7 +134,7 @@ class TextFile : public Object {
     const Ref rest = unread();
     if (may_have_lost_bytes_ && rest.as<Str>()->length != 0) return raise_gap({"tell() on text with errors handled"});
     std::string bytes;
-    Codec codec = codec_;
+    Codec codec = decoder_;
     codec.skip_mark();
     EML_TRY(codec.encode(bytes, rest.as<Str>()));
     return EML_TRY(channel().tell()) - std::ssize(bytes) - std::ssize(undecoded_);
@@ -143,7 +144,7 @@ class TextFile : public Object {
     EML_TRY(flush());
     const int64_t position = EML_TRY(channel().seek(offset, whence));
     forget_input();
-    position == 0 ? codec_.restart() : codec_.skip_mark();
+    for (Codec* codec : {&encoder_, &decoder_}) position == 0 ? codec->restart() : codec->skip_mark();
     return position;
   }
 
@@ -188,10 +189,10 @@ class TextFile : public Object {
 
   // Keeps the bytes of an unfinished character for the next call.
   Ref decode(std::string_view bytes, bool is_final) {
-    if (codec_.passes_ascii() && is_all_ascii(bytes)) return make_ascii(bytes);
-    may_have_lost_bytes_ = !codec_.is_strict();
+    if (decoder_.passes_ascii() && is_all_ascii(bytes)) return make_ascii(bytes);
+    may_have_lost_bytes_ = !decoder_.is_strict();
     StrBuilder out;
-    undecoded_ = bytes.substr(EML_TRY(codec_.decode(out, bytes, is_final)));
+    undecoded_ = bytes.substr(EML_TRY(decoder_.decode(out, bytes, is_final)));
     return out.finish();
   }
 
@@ -225,7 +226,8 @@ class TextFile : public Object {
   }
 
   Ref binary_;  // empty once detached
-  Codec codec_;
+  Codec encoder_;
+  Codec decoder_;
   Newline newline_ = Newline::Translated;
   Ref decoded_ = empty_str();  // line endings are translated on the way out, so that tell() can count back
   size_t position_ = 0;

@@ -185,7 +185,7 @@ Ref hex(const Args& arguments) {
 
 Ref fromhex(const Args& arguments) {
   if (!arguments[1].is<Str>() && !is_bytes_like(arguments[1])) {
-    return raise(type_error, {"fromhex() argument must be str or bytes-like, not ", type_name(arguments[1])});
+    return raise(type_error, {"fromhex() argument must be str or bytes-like, not ", qualified_type_name(arguments[1])});
   }
   const Text text(arguments[1]);
   const auto fail_at = [](size_t position) {

@@ -177,8 +177,8 @@ bool Codec::encode_character(std::string& out, char32_t code) const {
 
 Status Codec::encode_fault(std::string& out, Str* text, size_t start, size_t stop) const {
   StrBuilder stand_in;
-  for (; start < stop; ++start) {
-    const char32_t code = text->at(start);
+  for (size_t i = start; i < stop; ++i) {
+    const char32_t code = text->at(i);
     if (handler_ == Handler::Replace) {
       stand_in.append('?');
     } else if (handler_ == Handler::BackslashReplace) {
@@ -188,6 +188,7 @@ Status Codec::encode_fault(std::string& out, Str* text, size_t start, size_t sto
     } else if (handler_ == Handler::SurrogateEscape && code - (kEscapedByteBase + 0x80) < 0x80 &&
                encoding_ < Encoding::Utf16) {
       out += static_cast<char>(code - kEscapedByteBase);
+      if (encoding_ != Encoding::Cp1252) start = i + 1;
     } else if (handler_ >= Handler::NameReplace) {
       return raise_unusable_handler();
     } else if (handler_ != Handler::Ignore) {
@@ -238,15 +239,19 @@ Utf8Sequence Codec::read_character(std::string_view bytes) const {
   }
 }
 
-Status Codec::decode_fault(StrBuilder& out, std::string_view bytes, size_t start, const Utf8Sequence& sequence) const {
+Result<size_t> Codec::decode_fault(StrBuilder& out, std::string_view bytes, size_t start,
+                                   const Utf8Sequence& sequence) const {
   const std::string_view faulty = bytes.substr(start, sequence.size);
   if (handler_ == Handler::Replace) {
     out.append_character(0xFFFD);
   } else if (handler_ == Handler::BackslashReplace) {
     for (const char byte : faulty) append_escape(out, static_cast<uint8_t>(byte));
-  } else if (handler_ == Handler::SurrogateEscape &&
-             std::all_of(faulty.begin(), faulty.end(), [](char byte) { return (byte & 0x80) != 0; })) {
-    for (const char byte : faulty) out.append_character(kEscapedByteBase + static_cast<uint8_t>(byte));
+  } else if (handler_ == Handler::SurrogateEscape && (faulty[0] & 0x80) != 0) {
+    size_t kept = 0;
+    for (; kept < faulty.size() && (faulty[kept] & 0x80) != 0; ++kept) {
+      out.append_character(kEscapedByteBase + static_cast<uint8_t>(faulty[kept]));
+    }
+    return kept;
   } else if (handler_ == Handler::XmlCharRefReplace || handler_ == Handler::NameReplace) {
     return raise(type_error, {"don't know how to handle UnicodeDecodeError in error callback"});
   } else if (handler_ == Handler::Unknown) {
@@ -255,7 +260,7 @@ Status Codec::decode_fault(StrBuilder& out, std::string_view bytes, size_t start
     return raise_unicode_error(unicode_decode_error, name(), make_bytes(bytes), static_cast<int64_t>(start),
                                static_cast<int64_t>(start + sequence.size), sequence.fault);
   }
-  return Ok{};
+  return faulty.size();
 }
 
 Result<size_t> Codec::decode(StrBuilder& out, std::string_view bytes, bool is_final) {
@@ -265,9 +270,13 @@ Result<size_t> Codec::decode(StrBuilder& out, std::string_view bytes, bool is_fi
     if (!is_final && bytes.size() < kUtf8Mark.size() && kUtf8Mark.starts_with(bytes)) return size_t{0};
     if (bytes.starts_with(kUtf8Mark)) bytes.remove_prefix(dropped = kUtf8Mark.size());
   } else if (encoding_ == Encoding::Utf16) {
-    if (!is_final && bytes.size() < kBigMark.size()) return size_t{0};
+    if (bytes.size() < (is_final ? 1 : kBigMark.size())) return size_t{0};
     if (bytes.starts_with(kBigMark)) encoding_ = Encoding::Utf16Big;
     if (bytes.starts_with(kBigMark) || bytes.starts_with(kLittleMark)) position = kBigMark.size();
+    if (requires_mark_ && position == 0) {
+      return raise_unicode_error(unicode_decode_error, name(), make_bytes(bytes), 0, 2,
+                                 "Stream does not start with BOM");
+    }
   }
   skip_mark();
   while (position < bytes.size()) {
@@ -280,12 +289,12 @@ Result<size_t> Codec::decode(StrBuilder& out, std::string_view bytes, bool is_fi
     const Utf8Sequence sequence = read_character(bytes.substr(position));
     if (sequence.fault == nullptr) {
       out.append_character(sequence.code);
+      position += sequence.size;
     } else if (!is_final && (sequence.fault == &kUnexpectedEnd[0] || sequence.fault == &kTruncated[0])) {
       break;
     } else {
-      EML_TRY(decode_fault(out, bytes, position, sequence));
+      position += EML_TRY(decode_fault(out, bytes, position, sequence));
     }
-    position += sequence.size;
   }
   return dropped + position;
 }

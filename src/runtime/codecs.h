@@ -38,6 +38,8 @@ class Codec {
   // Goes to the start of a stream, where a byte-order mark belongs, or to somewhere after it.
   void restart() { encoding_ = declared_; }
   void skip_mark();
+  // In a file, UTF-16 without a mark is an error.
+  void require_byte_order_mark() { requires_mark_ = true; }
 
  private:
   enum class Handler : uint8_t {
@@ -55,13 +57,16 @@ class Codec {
   bool encode_character(std::string& out, char32_t code) const;
   Status encode_fault(std::string& out, Str* text, size_t start, size_t stop) const;
   Utf8Sequence read_character(std::string_view bytes) const;
-  Status decode_fault(StrBuilder& out, std::string_view bytes, size_t start, const Utf8Sequence& sequence) const;
+  // Returns how many bytes it dealt with.
+  Result<size_t> decode_fault(StrBuilder& out, std::string_view bytes, size_t start,
+                              const Utf8Sequence& sequence) const;
   Failure raise_unusable_handler() const;
   std::string_view name() const;
 
   Encoding declared_ = Encoding::Utf8;
   Encoding encoding_ = Encoding::Utf8;  // as declared until the mark has been dealt with
   Handler handler_ = Handler::Strict;
+  bool requires_mark_ = false;
   Ref handler_name_;
 };
 

@@ -216,14 +216,14 @@ Result<Number> read_complex_arguments(const Args& arguments) {
     const Value value = arguments[0];
     if (value.is<Str>()) return parse_complex(value);
     if (is_operand(value) || has_real_conversion(value) || has_complex_conversion(value)) return to_number(value);
-    return raise(type_error, {"complex() argument must be a string or a number, not ", type_name(value)});
+    return raise(type_error, {"complex() argument must be a string or a number, not ", qualified_type_name(value)});
   }
   const auto [real, imaginary] = EML_TRY(parse_arguments(arguments, {"complex"}, {"real", "imag"}));
   if (!real.is_absent() && !is_operand(real) && !has_real_conversion(real) && !has_complex_conversion(real)) {
-    return raise(type_error, {"complex() argument 'real' must be a real number, not ", type_name(real)});
+    return raise(type_error, {"complex() argument 'real' must be a real number, not ", qualified_type_name(real)});
   }
   if (!imaginary.is_absent() && !is_operand(imaginary) && !has_real_conversion(imaginary)) {
-    return raise(type_error, {"complex() argument 'imag' must be a real number, not ", type_name(imaginary)});
+    return raise(type_error, {"complex() argument 'imag' must be a real number, not ", qualified_type_name(imaginary)});
   }
   const Number a = real.is_absent() ? Number{0, 0, true} : EML_TRY(to_number(real));
   if (imaginary.is_absent()) return a;

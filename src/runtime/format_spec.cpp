@@ -341,7 +341,12 @@ void append_formatted_float(StrBuilder& out, double number, const FormatSpec& sp
   append_real(out, number, spec, true);
 }
 
-Ref format_str(Value self, Str* spec) { return format_with(append_str_by_spec, self, spec); }
+Ref format_str(Value self, Str* spec) {
+  Ref result = EML_TRY(format_with(append_str_by_spec, self, spec));
+  // CPython hands back an instance of a subclass if the spec leaves it as it was.
+  return !self.is_exactly<Str>() && spec->length != 0 && str_equal(result.as<Str>(), self.as<Str>()) ? Ref(self)
+                                                                                                     : result;
+}
 Ref format_int(Value self, Str* spec) { return format_with(append_int_by_spec, self, spec); }
 Ref format_float(Value self, Str* spec) { return format_with(append_float_by_spec, self, spec); }
 Ref format_complex(Value self, Str* spec) { return format_with(append_complex_by_spec, self, spec); }

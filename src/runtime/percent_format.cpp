@@ -4,6 +4,7 @@
 #include "runtime/big_int.h"
 #include "runtime/errors.h"
 #include "runtime/format_spec.h"
+#include "runtime/native.h"
 #include "runtime/operations.h"
 #include "runtime/sequences.h"
 #include "runtime/text.h"
@@ -142,7 +143,7 @@ class PercentFormatter {
       return raise(type_error, {"%c requires ", wanted, ", not a ", kNouns[static_cast<size_t>(text.flavor())],
                                 " of length ", text.length()});
     }
-    if (!has_index(value)) return raise(type_error, {"%c requires ", wanted, ", not ", type_name(value)});
+    if (!has_index(value)) return raise(type_error, {"%c requires ", wanted, ", not ", qualified_type_name(value)});
     const int64_t code = EML_TRY(to_offset(value, nullptr));
     if (code >= 0 && code <= (for_str ? unicode::kLastCodePoint : 255)) return make_character(code);
     return raise(overflow_error, {"%c arg not in range(", for_str ? "0x110000" : "256", ")"});

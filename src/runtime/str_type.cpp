@@ -15,6 +15,11 @@ Ref read_str_arguments(const Args& arguments) {
   if (arguments.names == nullptr) {
     if (arguments.count == 1) return arguments[0].is_small() ? int_to_str(arguments[0], 10) : str_of(arguments[0]);
     EML_TRY(check_count(arguments, "str", 0, 3));
+    for (size_t i = 1; i < arguments.count; ++i) {
+      if (arguments[i].is<Str>()) continue;
+      return raise(type_error, {"str() argument '", i == 1 ? "encoding" : "errors", "' must be str, not ",
+                                type_name(arguments[i])});
+    }
   }
   const auto [value, encoding, errors] = EML_TRY(parse_arguments(arguments, {"str"}, {"object", "encoding", "errors"}));
   EML_TRY(check_codec_argument("str", "encoding", encoding));

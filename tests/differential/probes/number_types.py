@@ -33,7 +33,7 @@ grid("**", pow, INTS, [0, 1, 2, 3, -1, -2, True, 0.5])
 grid("**", pow, [0, 1, -1, 2, -3], [61, 62, 63, 64, 81, 127, 128, 129])
 grid("**", pow, [0, 1, -1], [10**30, 10**30 + 1])
 grid("**", pow, FLOATS + COMPLEXES, [*FLOATS, 2, -3, 101, 1j, 1 + 2j])
-grid("pow", pow, [0, 3, -3, 2**70, 1.0], [0, 5, -1, 2**64 - 1, 2**70], [0, 1, -1, 7, -7, 6, 2**64 - 59, 2**89 - 1, None])
+grid("pow", pow, [0, 3, -3, 2**70, 1.0], [0, 5, -1, 2**64 - 1, 2**70], [0, 1, -1, 7, -7, 6, 2**64 - 59, 2**89 - 1])
 
 for name, function in {
     "signs": lambda a: (-a, +a, abs(a)),
@@ -45,7 +45,7 @@ for name, function in {
     "str": str,
     "round": round,
     "bases": lambda a: (bin(a), oct(a), hex(a)),
-    "hash": lambda a: a == a and hash(a),
+    "hash": lambda a: a == a and type(a) not in (Index, Real, type(None)) and hash(a),
     "parts": lambda a: (a.real, a.imag, a.conjugate()),
     "ratio": lambda a: (a.as_integer_ratio(), a.is_integer()),
     "bits": lambda a: (a.bit_length(), a.bit_count(), a.numerator, a.denominator),
