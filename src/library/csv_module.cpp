@@ -46,6 +46,22 @@ Result<DictEntry*> find_dialect(Value name) {
   return entry;
 }
 
+constexpr std::string_view kOptionNames[] = {"dialect",    "delimiter",        "doublequote",
+                                             "escapechar", "lineterminator",   "quotechar",
+                                             "quoting",    "skipinitialspace", "strict"};
+
+// CPython's message for an unknown option names no function.
+Status check_option_names(const Args& arguments) {
+  for (size_t i = 0; i < keyword_count(arguments); ++i) {
+    const std::string name = to_utf8(keyword_name(arguments, i));
+    if (std::find(std::begin(kOptionNames), std::end(kOptionNames), name) != std::end(kOptionNames)) continue;
+    const std::string_view closest = closest_name(name, kOptionNames);
+    return raise(type_error, {"this function got an unexpected keyword argument '", name, "'",
+                              closest.empty() ? "" : join_pieces({". Did you mean '", closest, "'?"})});
+  }
+  return Ok{};
+}
+
 Status read_character(std::string_view name, Value given, bool may_be_none, char32_t& target) {
   if (given.is_absent()) return Ok{};
   if (given.is<Str>() ? given.as<Str>()->length == 1 : may_be_none && given.is_none()) {
@@ -154,16 +170,15 @@ constinit const ModuleDef csv_module{"_csv", kFunctions, populate};
 Failure raise_csv_error(std::initializer_list<Piece> message) { return raise(csv_error(), message); }
 
 Ref make_csv_dialect(const Args& arguments) {
-  const auto given = EML_TRY(parse_arguments(arguments, {""},
-                                             {"dialect", "delimiter", "doublequote", "escapechar", "lineterminator",
-                                              "quotechar", "quoting", "skipinitialspace", "strict"}));
+  EML_TRY(check_option_names(arguments));
+  const auto given = EML_TRY(parse_arguments(arguments, {"Dialect"}, kOptionNames));
   Ref base = given[0].is<Str>() ? EML_TRY(find_dialect(given[0]))->value : given[0];
   if (base && type_of(base) == &dialect_type && arguments.count + keyword_count(arguments) == 1) return base;
   std::array<Ref, 8> options;
   for (size_t i = 0; i < options.size(); ++i) {
     options[i] = given[i + 1];
     if (options[i] || !base) continue;
-    Ref inherited = EML_TRY(find_attribute(base, intern(kDialectProperties[i].name)));
+    Ref inherited = EML_TRY(find_attribute(base, intern(kOptionNames[i + 1])));
     if (!inherited->is_exhausted()) options[i] = std::move(inherited);
   }
   Ref dialect = Ref::adopt(allocate<CsvDialect>(dialect_type));

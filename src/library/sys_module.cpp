@@ -13,6 +13,11 @@ namespace eml::rt {
 namespace {
 
 Ref exit(const Args& arguments) {
+  if (arguments.optional(0).is<Tuple>()) {
+    // As in CPython, a tuple's items become the exception's arguments.
+    const Tuple* items = arguments[0].as<Tuple>();
+    return raise_instance(EML_TRY(call(&system_exit, Args{items->items(), items->size})));
+  }
   return raise_with(system_exit, is_absent_or_none(arguments.optional(0)) ? Value::absent() : arguments[0]);
 }
 
