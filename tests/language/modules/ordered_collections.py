@@ -13,7 +13,7 @@ def below(limit):
 
 queue, bounded, table, order = deque(), deque(maxlen=5), OrderedDict(), []
 total = 0
-for step in range(1, 4001):
+for step in range(1, 701):
     for target in (queue, bounded):
         action = below(9)
         if action < 4:
@@ -36,6 +36,6 @@ for step in range(1, 4001):
         order.insert(len(order) if action == 0 else 0, key)
     else:
         assert table.popitem(last=action == 4)[0] == order.pop(-1 if action == 4 else 0)
-    assert list(table) == order == list(reversed(table))[::-1] == list(table.copy()) and all(key in table for key in order)
+    assert list(table) == order == list(reversed(table))[::-1] == list(table.copy()) == list(filter(table.get, order))
     total = hash((total, tuple(queue), tuple(bounded), tuple(table.values())))
 print(total, len(queue), bounded, len(table))

@@ -1,0 +1,89 @@
+"""Runs one program every way that eml can, and says where the ways disagree with CPython."""
+
+import ast
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+EML = str(Path(os.environ.get("EML", Path(__file__).resolve().parents[2] / "build/eml")).resolve())
+TIERS = {
+    "interpreter": {"EML_JIT": "off"},
+    "jit": {"EML_JIT": "on"},
+    "jit-always": {"EML_JIT": "always"},
+    "jit-failing-guards": {"EML_JIT": "always", "EML_JIT_STRESS": "guards"},
+}
+WAYS = ["round-trip", *TIERS, "traced"]
+
+
+class InvalidProgram(Exception):
+    """CPython itself does not run it to its end."""
+
+
+def run(command, seconds, environment=None):
+    """Returns the exit status, or "timeout", and both outputs."""
+    try:
+        done = subprocess.run(
+            command, env=os.environ | (environment or {}), stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+        )
+    except subprocess.TimeoutExpired:
+        return "timeout", "", ""
+    return done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+
+
+def traced_output(trace):
+    events = [json.loads(line) for line in trace.split("\n") if line.endswith("}")]
+    return "".join(event["text"] + event["end"] for event in events if event["type"] == "eml:output")
+
+
+def difference(expected, status, output, errors):
+    if status == 0 and output == expected:
+        return None
+    pairs = zip(expected.split("\n"), output.split("\n"), strict=False)
+    wanted, got = next(((wanted, got) for wanted, got in pairs if wanted != got), ("", ""))
+    return f"status {status}, printed {got[:200]!r} for {wanted[:200]!r} {errors[-300:]}"
+
+
+def translation_fault(source, program, seconds):
+    status, translation, errors = run([EML, "transpile", program], seconds)
+    if status != 0:
+        return f"transpile: status {status} {errors[-300:]}"
+    # CPython's own parser judges, so that a fault in ours cannot hide one in the printer.
+    try:
+        if ast.dump(ast.parse(translation)) != ast.dump(ast.parse(source)):
+            return "the translation is another tree"
+    except SyntaxError as error:
+        return f"the translation is not Python: {error}"
+    status, output, errors = run([EML, "roundtrip", program], seconds)
+    return f"roundtrip: status {status} {(output + errors)[-300:]}" if status != 0 else None
+
+
+def check(source, ways=WAYS, seconds=60):
+    """Returns the first way that goes wrong and how, or None.
+
+    The Python source is compressed to EML, which is what runs. As its translation must be the source's own tree,
+    CPython's output for the source is also its output for the translation.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        python, program = Path(scratch, "program.py"), Path(scratch, "program.eml")
+        python.write_text(source, encoding="utf-8")
+        status, expected, errors = run([sys.executable, "-S", "-X", "utf8", "-W", "ignore", python], seconds)
+        if status != 0:
+            raise InvalidProgram(f"status {status} {errors[-600:]}")
+        status, text, errors = run([EML, "compress", python], seconds)
+        if status != 0:
+            return "round-trip", f"compress: status {status} {errors[-300:]}"
+        program.write_text(text, encoding="utf-8")
+        for way in ways:
+            if way == "round-trip":
+                fault = translation_fault(source, program, seconds)
+            elif way == "traced":
+                status, trace, errors = run([EML, "trace", "--only", "eml:output", program], seconds)
+                fault = difference(expected, status, traced_output(trace), errors)
+            else:
+                fault = difference(expected, *run([EML, "run", "--engine=native", program], seconds, TIERS[way]))
+            if fault:
+                return way, fault
+    return None
