@@ -36,21 +36,17 @@ export class Editor {
       theme: "eml", lineNumbers: true, indentUnit: 4, matchBrackets: true, readOnly,
       extraKeys: {
         Esc: () => { this.#tabLeaves = true; },
-        Tab: () => this.#indent("add"),
-        "Shift-Tab": () => this.#indent("subtract"),
+        Tab: "indentMore",
+        "Shift-Tab": "indentLess",
         "Ctrl-/": "toggleComment",
         "Cmd-/": "toggleComment",
       },
     });
+    this.view.on("keydown", (_, event) => {
+      if (event.key === "Tab" && (readOnly || this.#tabLeaves)) Object.assign(event, { codemirrorIgnore: true });
+    });
     this.view.on("blur", () => { this.#tabLeaves = false; });
     this.view.on("change", () => { this.#tabLeaves = false; });
-  }
-
-  /** @param {"add" | "subtract"} how */
-  #indent(how) {
-    if (this.#tabLeaves || this.view.isReadOnly()) return CodeMirror.Pass;
-    this.view.execCommand(how === "add" ? "indentMore" : "indentLess");
-    return undefined;
   }
 
   /** @param {Dialect} dialect */

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "cli/source_commands.h"
 #include "engine/choice.h"
 #include "engine/native.h"
 #include "engine/python.h"
@@ -34,10 +35,7 @@ bool report_diagnostics(const engine::Application& application) {
 
 int run_command(const Arguments& arguments) {
   const std::vector<std::string> program_arguments(arguments.operands.begin() + 1, arguments.operands.end());
-  if (const std::string cache = arguments.value("cache").value_or(""); !cache.empty()) {
-    if (cache.size() < 5 || strcasecmp(cache.c_str() + cache.size() - 5, ".json") != 0)
-      throw Failure("--cache must name a .json file");
-  }
+  cache_path(arguments);  // Only checked: the cache has no effect on a run.
   if (arguments.has("sandbox")) return run_in_sandbox(arguments, program_arguments);
   const jit::Mode jit = engine::jit_mode(arguments.value("jit").value_or(""));
   engine::Application application = engine::Application::load(arguments.file());

@@ -14,6 +14,8 @@ namespace {
 constexpr std::string_view kProtocolVersions[] = {"2025-11-25", "2025-06-18", "2025-03-26",
                                                   "2024-11-05"};  // Newest first.
 constexpr size_t kMaxMessageBytes = size_t{16} << 20;
+// The official TypeScript client drops the connection on a message of more than 10 MiB.
+constexpr size_t kMaxResultBytes = size_t{9} << 20;
 
 enum class Fault : int16_t {
   Parse = -32700,
@@ -61,6 +63,12 @@ Json text_result(std::string text) {
   return result;
 }
 
+Json tool_result(Reply reply) {
+  Json result = text_result(reply.envelope.dump(2));
+  result.add("structuredContent", std::move(reply.envelope)).add("isError", reply.http_status == kInternalError);
+  return result;
+}
+
 Json call(const Json& parameters) {
   const std::string& name = parameters["name"].as_string();
   const Json& source = parameters["arguments"]["source"];
@@ -72,10 +80,9 @@ Json call(const Json& parameters) {
     return text_result("MCP error " + std::to_string(static_cast<int>(Fault::InvalidParameters)) + ": " + problem)
         .add("isError", true);
   }
-  Reply answer = call_tool(*tool, source.as_string());
-  Json result = text_result(answer.envelope.dump(2));
-  result.add("structuredContent", std::move(answer.envelope)).add("isError", answer.http_status == kInternalError);
-  return result;
+  Json result = tool_result(call_tool(*tool, source.as_string()));
+  if (result.dump().size() <= kMaxResultBytes) return result;
+  return tool_result(reject(*tool, 200, "E_RESOURCE_LIMIT", "the answer is larger than 9 MiB", false));
 }
 
 // Null for a message that takes no answer.

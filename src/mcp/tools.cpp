@@ -17,7 +17,9 @@
 namespace eml::mcp {
 namespace {
 
-constexpr size_t kMaxTraceBytes = size_t{8} << 20;
+constexpr size_t kMaxTraceBytes = size_t{32} << 20;
+// Of a flood, only the start is worth sending.
+constexpr size_t kKeptOfFlood = size_t{64} << 10;
 
 Json problem(std::string_view code, const std::string& message, const Json& recoverable,
              std::optional<Position> position = std::nullopt) {
@@ -41,13 +43,21 @@ Answer answer_with_diagnostics(const Program& program) {
   return answer;
 }
 
+// The line end that the lexer supplies for a file without one is not counted.
+uint32_t count_tokens(const Program& program) {
+  if (!program.parsed) return 0;
+  const std::string_view text = program.source.text();
+  const size_t last_line = text.find_first_not_of(" \t", text.rfind('\n') + 1);
+  return program.layout.token_count - (last_line != std::string_view::npos && text[last_line] != '#' ? 1 : 0);
+}
+
 Answer parse(const Source& source) {
   const auto program = load_program(source, Dialect::Eml, {.keep_written = true});
   Answer answer = answer_with_diagnostics(*program);
   const Json nothing = Json::object({{"type", "Program"}, {"body", Json::array()}});
   answer.result = Json::object({{"ast", program->parsed ? report::resolved_ast(*program) : nothing},
                                 {"normalized", report::Normalised(*program).text()},
-                                {"tokenCount", program->parsed ? program->layout.token_count : 0}});
+                                {"tokenCount", count_tokens(*program)}});
   return answer;
 }
 
@@ -122,7 +132,11 @@ Answer execute(const Source& source, const engine::SandboxOptions& options,
     return answer;
   }
   if (const auto excess = excess_in_tree(application.main())) return refusal("E_RESOURCE_LIMIT", *excess);
-  const engine::SandboxResult run = engine::run_sandboxed(application, options);
+  engine::SandboxResult run = engine::run_sandboxed(application, options);
+  if (run.outcome.ending == engine::Ending::Limit) {
+    run.output.resize(std::min(run.output.size(), kKeptOfFlood));
+    if (run.trace.size() > kKeptOfFlood) run.trace.resize(run.trace.rfind('\n', kKeptOfFlood) + 1);
+  }
   answer.ok = run.outcome.status == 0;
   if (!answer.ok && !run.outcome.needs_python())
     answer.errors.push(problem(run.outcome.error, run.outcome.message, false));

@@ -83,6 +83,7 @@ test("carries on after each breach", async () => {
     assert.match((await call("interpret", source)).errors[0].code, code);
     assert.equal((await call("interpret", "1^0\n")).result.output, "1\n");
   }
+  assert.match((await call("interpret", '("\\n" * 10**6)^0\n')).errors[0].message, /larger than 9 MiB/);
   assert.equal((await call("trace", "0 => n\nwhile True:\n    n^+1\n")).errors[0].code, "E_RESOURCE_LIMIT");
 });
 

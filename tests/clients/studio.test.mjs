@@ -99,7 +99,7 @@ test("translates both ways, and shows source and output as text", async (context
   await page.click("#from-python");
   await shows(page, "#translation", "tag^0");
   await page.selectOption("#examples", { label: "Counting words" });
-  await shows(page, "#output", "#####");
+  await shows(page, "#output", "a     ####");
 });
 
 test("shows a diagnostic in place, and applies its fix", async (context) => {
@@ -116,7 +116,7 @@ test("steps through calls by keyboard", async (context) => {
   await enter(page, "def add(a, b):\n    a + b => c\n    return c\nfor i in [7:8]:\n    add(i, 2) => last\n");
   await shows(page, "#position-text", "1 of 11");
   await page.locator("#source textarea").press("Escape");
-  while (!await page.locator("#events:focus").count()) await page.keyboard.press("Tab");
+  for (let i = 0; i < 20 && !await page.locator("#events:focus").count(); i += 1) await page.keyboard.press("Tab");
   for (let i = 0; i < 3; i += 1) await page.keyboard.press("ArrowDown");
   assert.deepEqual(await page.locator("#stack li").allTextContents(), ["addline 2", "<module>line 5"]);
   assert.deepEqual(await page.locator("#variables dl").allTextContents(), ["a7b2c9", "i7"]);

@@ -8,5 +8,6 @@ export const abuses = [
   ['"x" * 10**11 => s\n', /MemoryError/],
   ["[0] => xs\nwhile True:\n    xs + xs => xs\n", /MemoryError/],
   ['while True:\n    ("x" * 1000)^0\n', /E_RESOURCE_LIMIT/],
+  ['while True:\n    ""^0\n    ""^0("\\n" * 9)\n', /E_RESOURCE_LIMIT/],
   ["9**9**9 => n\n", /E_RESOURCE_LIMIT|MemoryError/],
 ];
