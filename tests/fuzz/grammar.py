@@ -136,12 +136,12 @@ EXPRESSIONS = {
         6* ($int + $int) ;; 4* ($int - $int) ;; 3* ($int * $k) ;; ($int * $edge) ;; 2* ($int * $int % $edge)
         ($int * $int & 1023) ;; 2* ($int // $k) ;; 3* ($int % $k) ;; ($int // $int) ;; ($int % $int) ;; ($int // $edge)
         ($int & $int) ;; ($int | $int) ;; ($int ^ $int) ;; ($int << $int % 67) ;; ($int >> $int % 67) ;; ($int << 1)
-        ($int >> 3) ;; (-$int) ;; (~$int) ;; ($int % 1000) ** 2 ;; abs($int) ;; min($int, $int) ;; max($int, $int, $int)
+        ($int >> 3) ;; (-$int) ;; (~$int) ;; (($int % 1000) ** 2) ;; abs($int) ;; min($int, $int) ;; max($int, $int, $int)
         2* ($int if $bool else $int) ;; ($int or $int) ;; ($int and $int) ;; ($bool + $int) ;; divmod($int, $k)[$k % 2]
         3* $l[$int % len($l)] ;; $l[$k] ;; $list[-1] ;; $g[$int % 2][0] ;; len($list) ;; len($str) ;; sum($list[:40])
         $d.get($int % 9, $int) ;; $d[$int % 4] ;; len($set) ;; ord($str[0]) ;; $str.find($text) ;; int($float % 1e19)
         round($float % 1e5) ;; $obj.step() ;; $o.step($k) ;; $obj.size ;; $o.scale ;; ($obj + $int) ;; ($int + $o) ;; $o[0]
-        2* note($int) ;; risky($int) ;; ($i := $int) ;; $l.pop() ;; $l.count($k) ;; max($list[:9], default=$k)
+        2* note($int) ;; risky($int) ;; (0 + ($i := $int)) ;; $l.pop() ;; $l.count($k) ;; max($list[:9], default=$k)
         sum($fresh * $k + $i for $fresh in range($k)) ;; sum($fresh % 5 for $fresh in range(1, $k + 1) if $fresh != $i)
         (lambda x, y=$k: x - y + $i)($int) ;; Pair($int, right=$int).left ;; ($int, $int)[$bool] ;; hash(($int, $k))
         functools.reduce(lambda a, b: a * 3 - b, $l[:5], $k) ;; next(iter($d), $k) ;; $int.bit_length() ;; 4* $call
@@ -149,7 +149,7 @@ EXPRESSIONS = {
     "float": templates("""
         3* ($float + $float) ;; 2* ($float - $float) ;; 3* ($float * $float) ;; 2* ($float / $float) ;; ($float * $int)
         ($int + $float) ;; ($int / $int) ;; ($int / $k) ;; ($float // $real) ;; ($float % $float) ;; (-$float) ;; abs($float)
-        float($int) ;; abs($float) ** 0.5 ;; $float ** 2 ;; min($float, $float) ;; max($float, $real) ;; $r[$int % 3]
+        float($int) ;; (abs($float) ** 0.5) ;; ($float ** 2) ;; min($float, $float) ;; max($float, $real) ;; $r[$int % 3]
         sum($r[:30]) ;; sum($fresh * $f for $fresh in $r[:6]) ;; ($float if $bool else $float) ;; round($float, 2) ;; note($float)
     """),
     "num": templates("""
@@ -214,7 +214,7 @@ COMPOUND = templates("""
     with Guard($bool) as $i: |> $block
     match $any: |>     case 0 | 1 | "a": |>         $i += 1 |>     case [int($i), *_] if $bool: |>         pass \
 |>     case Cell@@(int($i), _): |>         note(5) |>     case float() | None: |>         $f = $float
-    $fresh = counter($k % 5 + 2) |> next($fresh) |> $i = $fresh.send($int) |> $fresh.close()
+    $fresh = counter($k % 5 + 2) |> try: |>     $i = next($fresh) + $fresh.send($int) |> finally: |>     $fresh.close()
 """)
 
 LOOPS = templates("""
