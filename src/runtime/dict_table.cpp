@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/containers.h"
 #include "runtime/dict_probe.h"
 #include "runtime/errors.h"
 #include "runtime/numbers.h"
 #include "runtime/operations.h"
+#include "runtime/plain_values.h"
 #include "runtime/str.h"
 
 namespace eml::rt {
@@ -97,6 +99,30 @@ DictEntry* dict_find_small(const Dict* dict, Value key) {
   return probe_dict(dict, hash_small(key.as_small()), [&](const DictEntry& entry) { return entry.key == key; });
 }
 
+std::optional<int64_t> plain_hash(Value value) {
+  if (value.is_small()) return hash_small(value.as_small());
+  if (value.is_exactly<Str>()) return hash_str(value.as<Str>());
+  if (!value.is_exactly<Tuple>()) return std::nullopt;
+  for (const Value item : value.as<Tuple>()->span()) {
+    if (item.is_object() && !item.is_exactly<Str>()) return std::nullopt;
+  }
+  return *hash_values(value.as<Tuple>()->span());
+}
+
+std::optional<DictEntry*> dict_find_plain(const Dict* dict, Value key) {
+  if (key.is_exactly<Str>() && has_only_plain_keys(dict)) return dict_find_str(dict, key.as<Str>());
+  if (key.is_small() && has_only_plain_keys(dict)) return dict_find_small(dict, key);
+  const std::optional<int64_t> hash = plain_hash(key);
+  if (!hash) return std::nullopt;
+  Likeness likeness = Likeness::Different;
+  DictEntry* found = probe_dict(dict, *hash, [&](const DictEntry& entry) {
+    if (entry.hash != *hash || entry.key.is_absent()) return false;
+    likeness = plain_likeness(entry.key, key);
+    return likeness != Likeness::Different;
+  });
+  return likeness != Likeness::Unknown ? std::optional(found) : std::nullopt;
+}
+
 Result<int64_t> hash_dict_key(Value key) {
   if (key.is_small()) return hash_small(key.as_small());
   if (key.is_exactly<Str>()) return int64_t{hash_str(key.as<Str>())};
@@ -116,6 +142,8 @@ Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash) {
     DictEntry* found = probe_dict(dict, hash, [&](const DictEntry& entry) {
       if (entry.key == key) return true;
       if (entry.hash != hash || entry.key.is_absent()) return false;
+      const Likeness likeness = plain_likeness(entry.key, key);
+      if (likeness != Likeness::Unknown) return likeness == Likeness::Equal;
       // __eq__ may change the dict under the search.
       const uint32_t* index = dict->index;
       const uint32_t mask = dict->mask;
