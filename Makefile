@@ -55,7 +55,7 @@ bench: all
 	CPYTHON="$(CPYTHON)" PYPY="$(PYPY)" bench/run
 
 fuzz: all
-	CPYTHON="$(CPYTHON)" fuzz/run
+	"$(CPYTHON)" tests/fuzz/run.py
 
 package: all
 	@scripts/install-packages package

@@ -9,7 +9,7 @@ const kMaxNotes = 20;
 
 CodeMirror.defineMode("eml", (config) => {
   const python = CodeMirror.getMode(config, /** @type {any} */ ({
-    name: "python", operators: [kNotation, kPythonOperator], extra_keywords: ["xor"],
+    name: "python", singleOperators: kNotation, operators: kPythonOperator, extra_keywords: ["xor"],
   }));
   return {
     ...python,

@@ -6,6 +6,9 @@ import { byId, element } from "./dom.js";
  * @typedef {{text: string, description: string, keywords: string}} Entry In `text`, « and » mark what to select.
  */
 
+// These name a construct, and cannot be typed as they are. The snippets cover them.
+const kUntypable = ["^+=", "[:]", "?:", "list^+"];
+
 const kSnippets = [
   ["Σ(«i^2», i in [1:10])", "Sum over an inclusive range"],
   ["«condition» ? a : b", "Choose between two values"],
@@ -29,7 +32,8 @@ export function setUpPalette(symbols, insert) {
   const search = /** @type {HTMLInputElement} */ (byId("palette-search"));
   /** @type {Entry[]} */
   const entries = [
-    ...symbols.map(({ symbol, name, description }) => ({ text: symbol, description, keywords: name })),
+    ...symbols.filter(({ symbol }) => !kUntypable.includes(symbol))
+      .map(({ symbol, name, description }) => ({ text: symbol, description, keywords: name })),
     ...kSnippets.map(([text, description]) => ({ text, description, keywords: "snippet" })),
   ];
   let matches = entries;

@@ -139,8 +139,11 @@ export class TraceView {
   #inspect() {
     const event = this.#replay.length ? this.#replay.event(this.#index) : undefined;
     const stack = event ? this.#replay.stackAt(this.#index) : [];
-    const frames = stack.slice(-kMaxFramesShown).reverse().map(({ name, line }) =>
-      element("li", {}, element("span", {}, name), element("span", {}, line ? `line ${line}` : "")));
+    const frames = stack.slice(-kMaxFramesShown).reverse().map(({ name, line }, i) => {
+      // Of a caller, the trace knows only the line of its latest event.
+      const place = line ? `${i === 0 ? "" : "last seen at "}line ${line}` : "";
+      return element("li", {}, element("span", {}, name), element("span", {}, place));
+    });
     if (stack.length > kMaxFramesShown) frames.push(element("li", {}, `${stack.length - kMaxFramesShown} more`));
     byId("stack").replaceChildren(...frames);
     const scopes = stack.length > 1 ? [stack[stack.length - 1], stack[0]] : stack;

@@ -118,7 +118,7 @@ test("steps through calls by keyboard", async (context) => {
   await page.locator("#source textarea").press("Escape");
   for (let i = 0; i < 20 && !await page.locator("#events:focus").count(); i += 1) await page.keyboard.press("Tab");
   for (let i = 0; i < 3; i += 1) await page.keyboard.press("ArrowDown");
-  assert.deepEqual(await page.locator("#stack li").allTextContents(), ["addline 2", "<module>line 5"]);
+  assert.deepEqual(await page.locator("#stack li").allTextContents(), ["addline 2", "<module>last seen at line 4"]);
   assert.deepEqual(await page.locator("#variables dl").allTextContents(), ["a7b2c9", "i7"]);
   assert.match(await page.locator("#source div:has(> .traced-line)").textContent(), /a \+ b => c/);
   await page.keyboard.press("ArrowLeft");
