@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/prelude.h"
+#include "runtime/text.h"
 
 // The native half of the csv module.
 namespace eml::rt {
@@ -20,7 +21,14 @@ struct CsvDialect : Object {
   bool skips_initial_space = false;
   bool strict = false;
   Ref line_terminator;
+  std::array<uint8_t, 256> is_special{};  // for the writer: whether a narrow character needs quotes or an escape
+  bool numbers_are_plain = true;
 };
+
+inline bool is_special(const CsvDialect& dialect, char32_t code) {
+  return code == dialect.delimiter || code == dialect.quote || code == dialect.escape || code == '\n' || code == '\r' ||
+         Text(dialect.line_terminator.get()).has(code);
+}
 
 extern constinit int64_t csv_field_limit;
 

@@ -115,6 +115,11 @@ Status read_options(CsvDialect& dialect, const std::array<Ref, 8>& options) {
   if (dialect.quote == CsvDialect::kUnset && dialect.quoting != Quoting::None) {
     return raise(type_error, {"quotechar must be set if quoting enabled"});
   }
+  for (char32_t code = 0; code < dialect.is_special.size(); ++code)
+    dialect.is_special[code] = is_special(dialect, code);
+  for (const char character : std::string_view("0123456789+-.einfa")) {
+    dialect.numbers_are_plain = dialect.numbers_are_plain && !is_special(dialect, character);
+  }
   return check_characters(dialect);
 }
 

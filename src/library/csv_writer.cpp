@@ -22,12 +22,33 @@ bool is_number(Value value) {
 
 class RowWriter {
  public:
-  explicit RowWriter(const CsvDialect& dialect)
-      : dialect_(dialect),
-        terminator_(dialect.line_terminator.as<Str>()),
-        has_usual_terminator_(terminator_.bytes().find_first_not_of("\r\n") == kNotFound) {}
+  explicit RowWriter(const CsvDialect& dialect) : dialect_(dialect) {}
 
   Status add(Value field) {
+    if (dialect_.quoting != Quoting::Minimal || !is_plain(field)) return add_general(field);
+    if (count_++ != 0) out_.append_character(dialect_.delimiter);
+    return out_.append_str(field);
+  }
+
+  Ref finish() {
+    if (count_ != 0 && out_.length() == 0) {
+      if (!can_quote_empty()) return raise_csv_error({"single empty field record must be quoted"});
+      out_.append_repeated(dialect_.quote, 2);
+    }
+    out_.append(dialect_.line_terminator.as<Str>());
+    return out_.finish();
+  }
+
+ private:
+  bool is_plain(Value field) const {
+    if (field.is_small() || field.is_immediate_float()) return dialect_.numbers_are_plain;
+    if (!field.is_exactly<Str>() || field.as<Str>()->is_wide() || field.as<Str>()->length == 0) return false;
+    uint8_t any = 0;
+    for (const char character : field.as<Str>()->bytes()) any |= dialect_.is_special[static_cast<uint8_t>(character)];
+    return any == 0;
+  }
+
+  [[gnu::noinline]] Status add_general(Value field) {
     bool quoted = is_always_quoted(field);
     const Ref string = field.is<Str>() ? Ref(field) : (field.is_none() ? Ref(empty_str()) : EML_TRY(str_of(field)));
     const Text text(string.as<Str>());
@@ -38,15 +59,15 @@ class RowWriter {
       }
       quoted = true;
     }
-    bool is_plain = true;
+    bool is_unchanged = true;
     for (size_t i = 0; i < text.length(); ++i) {
       if (!is_special(text[i])) continue;
-      is_plain = false;
+      is_unchanged = false;
       quoted = quoted || !needs_escape(text[i]);
     }
     if (count_++ != 0) out_.append_character(dialect_.delimiter);
     if (quoted) out_.append_character(dialect_.quote);
-    if (is_plain) {
+    if (is_unchanged) {
       text.append_to(out_);
     } else {
       EML_TRY(append_escaped(text));
@@ -55,16 +76,6 @@ class RowWriter {
     return Ok{};
   }
 
-  Ref finish() {
-    if (count_ != 0 && out_.length() == 0) {
-      if (!can_quote_empty()) return raise_csv_error({"single empty field record must be quoted"});
-      out_.append_repeated(dialect_.quote, 2);
-    }
-    terminator_.append_to(out_);
-    return out_.finish();
-  }
-
- private:
   bool is_always_quoted(Value field) const {
     switch (dialect_.quoting) {
       case Quoting::All: return true;
@@ -81,8 +92,7 @@ class RowWriter {
   }
 
   bool is_special(char32_t code) const {
-    return code == dialect_.delimiter || code == dialect_.quote || code == dialect_.escape || code == '\n' ||
-           code == '\r' || (!has_usual_terminator_ && terminator_.has(code));
+    return code < 256 ? dialect_.is_special[code] != 0 : rt::is_special(dialect_, code);
   }
 
   // Of a special character. Quotes protect the others.
@@ -106,8 +116,6 @@ class RowWriter {
   }
 
   const CsvDialect& dialect_;
-  Text terminator_;
-  bool has_usual_terminator_;
   StrBuilder out_;
   size_t count_ = 0;
   bool last_is_null_ = false;
@@ -116,7 +124,11 @@ class RowWriter {
 Ref write_row(const CsvWriter* writer, Value row) {
   if (!is_iterable(row)) return raise_csv_error({"iterable expected, not ", type_name(row)});
   RowWriter line(*writer->dialect.as<CsvDialect>());
-  EML_TRY(for_each(row, [&](const Ref& field) { return line.add(field); }));
+  if (row.is_exactly<List>()) {
+    for (size_t i = 0; i < row.as<List>()->size; ++i) EML_TRY(line.add(Ref(row.as<List>()->items[i])));
+  } else {
+    EML_TRY(for_each(row, [&](const Ref& field) { return line.add(field); }));
+  }
   return call(writer->write, {EML_TRY(line.finish())});
 }
 

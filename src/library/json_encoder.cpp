@@ -26,6 +26,17 @@ namespace {
   return note_failure({type_name(dict), " item ", shown.as<Str>()});
 }
 
+bool is_plain(std::string_view ascii) {
+  static constexpr auto kEscaped = [] {
+    std::array<uint8_t, 128> escaped{};
+    for (size_t code = 0; code < 128; ++code) escaped[code] = code < ' ' || code == '"' || code == '\\' || code == 127;
+    return escaped;
+  }();
+  uint8_t any = 0;
+  for (const char character : ascii) any |= kEscaped[static_cast<uint8_t>(character)];
+  return any == 0;
+}
+
 class JsonEncoder {
  public:
   explicit JsonEncoder(const JsonEncodeOptions& options) : options_(options) {}
@@ -93,6 +104,10 @@ class JsonEncoder {
     const Text text(string);
     const char32_t last_plain = options_.ensure_ascii ? '~' : UINT32_MAX;
     out_.append('"');
+    if (text.is_ascii() && is_plain(text.bytes())) {
+      out_.append(string);
+      return out_.append('"');
+    }
     size_t start = 0;
     for (size_t i = 0; i < text.length(); ++i) {
       const char32_t code = text[i];

@@ -3,11 +3,11 @@
 
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
-#include "runtime/complex_math.h"
 #include "runtime/format_spec.h"
 #include "runtime/native.h"
 #include "runtime/number_text.h"
 #include "runtime/operations.h"
+#include "runtime/powers.h"
 
 namespace eml::rt {
 namespace {

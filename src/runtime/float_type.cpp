@@ -6,11 +6,11 @@
 
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
-#include "runtime/complex_math.h"
 #include "runtime/format_spec.h"
 #include "runtime/native.h"
 #include "runtime/number_text.h"
 #include "runtime/operations.h"
+#include "runtime/powers.h"
 #include "runtime/text.h"
 
 namespace eml::rt {
@@ -33,7 +33,7 @@ double floored_quotient(double left, double right) {
 }
 
 Ref power(double base, double exponent) {
-  const double result = std::pow(base, exponent);
+  const double result = real_power(base, exponent);
   if (std::isfinite(result) || !std::isfinite(base) || !std::isfinite(exponent)) return make_float(result);
   if (base == 0) return raise(zero_division_error, {"zero to a negative power"});
   if (std::isnan(result)) return complex_power_of_reals(base, exponent);
@@ -42,6 +42,9 @@ Ref power(double base, double exponent) {
 }
 
 Ref binary_float(BinaryOp op, Value left, Value right) {
+  if (left.is_immediate_float() && right.is_small()) {
+    return float_binary(op, left.as_immediate_float(), static_cast<double>(right.as_small()));
+  }
   if (op > BinaryOp::Power && op != BinaryOp::DivMod) return not_implemented();
   if (!(is_float(left) || is_int(left)) || !(is_float(right) || is_int(right))) return not_implemented();
   const double x = is_float(left) ? float_value(left) : EML_TRY(int_to_double(left));
@@ -170,6 +173,17 @@ constexpr MethodDef kMethods[] = {
 constexpr PropertyDef kProperties[] = {{"real", exact_float}, {"imag", [](Value) { return make_float(0); }}};
 
 }  // namespace
+
+// The C library's pow is off by a little over half a unit at worst, so it agrees with an exactly rounded square or
+// root unless the true result is very near a tie.
+double real_power(double base, double exponent) {
+  if ((exponent == 2 || exponent == 0.5) && std::fabs(base) > 0x1p-127 && std::fabs(base) < 0x1p127) {
+    const double result = exponent == 2 ? base * base : std::sqrt(base);
+    const double error = exponent == 2 ? std::fma(base, base, -result) : std::fma(-result, result, base) / (2 * result);
+    if (result + error * 1.07 == result) return result;
+  }
+  return std::pow(base, exponent);
+}
 
 Ref make_heap_float(double number) {
   auto* object = allocate<Float>(float_type);

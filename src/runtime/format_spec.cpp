@@ -40,7 +40,7 @@ class SpecParser {
  public:
   explicit SpecParser(const Str* text) : text_(text) {}
 
-  Result<FormatSpec> parse(Value value) {
+  [[gnu::noinline]] Result<FormatSpec> parse(Value value) {
     FormatSpec spec;
     const bool has_fill = text_->length >= 2 && is_one_of(text_->at(1), "<>=^");
     if (has_fill) spec.fill = text_->at(position_++);
@@ -103,17 +103,22 @@ class SpecParser {
 };
 
 // Specs in source are interned, and so never freed: their addresses can key a cache.
-Result<FormatSpec> parse_spec(const Str* text, Value value) {
-  struct Entry {
-    const Str* text = nullptr;
-    FormatSpec spec;
-  };
-  static constinit Entry cache[32];
-  Entry& entry = cache[(reinterpret_cast<uintptr_t>(text) * 0x9E3779B97F4A7C15) >> 59];
-  if (entry.text == text) return entry.spec;
+struct CachedSpec {
+  const Str* text = nullptr;
+  FormatSpec spec;
+};
+constinit CachedSpec cached_specs[64];
+
+using AppendBySpec = Status (*)(StrBuilder& out, Value value, const FormatSpec& spec);
+
+[[gnu::always_inline]] inline Status append_by_text(AppendBySpec append, StrBuilder& out, Value value,
+                                                    const Str* text) {
+  CachedSpec& entry = cached_specs[(reinterpret_cast<uintptr_t>(text) * 0x9E3779B97F4A7C15) >> 58];
+  // A copy, because a __float__ can format too.
+  if (entry.text == text) return append(out, value, FormatSpec(entry.spec));
   const FormatSpec spec = EML_TRY(SpecParser(text).parse(value));
   if ((text->flags & Str::kInterned) != 0) entry = {text, spec};
-  return spec;
+  return append(out, value, spec);
 }
 
 // Calls `append_content`, which adds `length` characters, between the padding.
@@ -172,7 +177,7 @@ void append_number(StrBuilder& out, const NumberParts& parts, const FormatSpec& 
     if (!parts.prefix.empty()) out.append_ascii(parts.prefix);
     if (pads_inside && width > length) out.append_repeated(spec.fill, width - length);
     append_grouped(out, parts, digits, grouping);
-    out.append_ascii(parts.rest);
+    if (!parts.rest.empty()) out.append_ascii(parts.rest);
   });
 }
 
@@ -301,12 +306,10 @@ Status append_complex_by_spec(StrBuilder& out, Value value, const FormatSpec& sp
   return Ok{};
 }
 
-using AppendBySpec = Status (*)(StrBuilder& out, Value value, const FormatSpec& spec);
-
 Ref format_with(AppendBySpec append, Value value, const Str* spec) {
   if (spec->length == 0) return str_of(value);
   StrBuilder out;
-  EML_TRY(append(out, value, EML_TRY(parse_spec(spec, value))));
+  EML_TRY(append_by_text(append, out, value, spec));
   return out.finish();
 }
 
@@ -369,7 +372,7 @@ Status append_formatted(StrBuilder& out, Value value, Str* spec) {
     out.append(EML_TRY(format_value(value, spec)).as<Str>());
     return Ok{};
   }
-  return spec->length == 0 ? out.append_str(value) : append(out, value, EML_TRY(parse_spec(spec, value)));
+  return spec->length == 0 ? out.append_str(value) : append_by_text(append, out, value, spec);
 }
 
 }  // namespace eml::rt

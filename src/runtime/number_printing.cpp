@@ -40,7 +40,7 @@ Failure raise_too_many_digits() {
 }
 
 // magnitude * 10^places, rounded half to even with no error, if that is easy and fits in 63 bits.
-std::optional<uint64_t> scale_exactly(double magnitude, int64_t places) {
+[[gnu::always_inline]] inline std::optional<uint64_t> scale_exactly(double magnitude, int64_t places) {
   const auto bits = std::bit_cast<uint64_t>(magnitude);
   const int shift = 1075 - static_cast<int>(bits >> 52);
   if (places < 0 || places >= std::ssize(kPowersOfTen) || shift <= 0) return std::nullopt;
@@ -121,6 +121,19 @@ char* write_positional(char* out, const Scientific& number, const FloatStyle& st
   return out;
 }
 
+// The shortest text of a number with at most six decimals and fifteen digits, such as a price. No other text that short
+// can read back the same.
+std::optional<std::string_view> short_decimal(DigitBuffer& buffer, double magnitude) {
+  if (magnitude < 1e-4 || magnitude >= 1e9) return std::nullopt;
+  const auto millionths = static_cast<int64_t>(magnitude * 1e6 + 0.5);  // NOLINT(*-incorrect-roundings): checked below
+  if (static_cast<double>(millionths) / 1e6 != magnitude) return std::nullopt;
+  char* end = buffer.reserve(32) + 24;
+  char* point = write_decimal_before(end, 1'000'000 + millionths % 1'000'000);
+  *point = '.';
+  while (end[-1] == '0' && end - point > 2) --end;
+  return std::string_view(write_decimal_before(point, millionths / 1'000'000), end);
+}
+
 }  // namespace
 
 char* write_decimal_before(char* end, uint64_t number) {
@@ -175,6 +188,9 @@ std::string_view float_digits(DigitBuffer& buffer, double number, const FloatSty
     return {start, std::copy_n(std::isnan(number) ? "nan" : "inf", 3, start)};
   }
   if (style.type == 'f') return fixed_digits(buffer, magnitude, style);
+  if (style.type == 'r' && style.point_zero) {
+    if (const auto text = short_decimal(buffer, magnitude)) return *text;
+  }
   int64_t count = 0;
   if (style.type != 'r') count = style.type == 'e' ? style.precision + 1 : std::max<int64_t>(style.precision, 1);
   DigitBuffer scratch;

@@ -43,7 +43,7 @@ void StrBuilder::append_latin1(std::string_view bytes) {
   length_ += bytes.size();
 }
 
-void StrBuilder::append_repeated(char32_t code, size_t count) {
+void StrBuilder::fill(char32_t code, size_t count) {
   if (count == 0) return;
   if (code >= 256 || count > narrow_room_ || length_ + count > narrow_room_) reserve(count, code >= 256);
   if (wide_) {
@@ -108,6 +108,13 @@ Status StrBuilder::append_str(Value value) {
 }
 
 Ref StrBuilder::finish() {
+  if (length_ - 2 < 23 && ascii_ && !wide_) {
+    Str* string = allocate_str(length_, Str::kAscii);
+    std::memcpy(string->narrow(), data_, 8);
+    if (length_ > 8) std::memcpy(string->narrow() + 8, data_ + 8, 16);
+    length_ = 0;
+    return Ref::adopt(string);
+  }
   Ref result = wide_ ? make_str_from_code_points({reinterpret_cast<const char32_t*>(data_), length_})
                      : make_narrow_str(narrow_bytes(), ascii_ ? Str::kAscii : 0);
   clear();

@@ -46,7 +46,7 @@ class StrBuilder {
     if (code < 128 && length_ < narrow_room_) [[likely]] {
       data_[length_++] = static_cast<uint8_t>(code);
     } else {
-      append_repeated(code, 1);
+      fill(code, 1);
     }
   }
   void append(char ascii) { append_character(static_cast<uint8_t>(ascii)); }
@@ -59,7 +59,14 @@ class StrBuilder {
     }
   }
   void append(std::string_view utf8);
-  void append(const Str* string) { append(string, 0, string->length); }
+  void append(const Str* string) {
+    if (!string->is_ascii() || string->length > 24 || length_ + 24 > narrow_room_)
+      return append(string, 0, string->length);
+    // A short string's cell has room for 8 or 24 bytes, and copying them all is quicker than counting.
+    std::memcpy(data_ + length_, string->narrow(), 8);
+    if (string->length > 8) std::memcpy(data_ + length_ + 8, string->narrow() + 8, 16);
+    length_ += string->length;
+  }
   void append(const Str* string, size_t start, size_t stop) {
     if (string->is_ascii()) [[likely]] {
       append_ascii({string->bytes().data() + start, stop - start});
@@ -68,7 +75,11 @@ class StrBuilder {
     }
   }
   void append_latin1(std::string_view bytes);
-  void append_repeated(char32_t code, size_t count);
+  void append_repeated(char32_t code, size_t count) {
+    if (code >= 128 || count > 16 || length_ + 16 > narrow_room_) return fill(code, count);
+    std::memset(data_ + length_, static_cast<int>(code), 16);
+    length_ += count;
+  }
   void append_int(int64_t number);
   Status append_repr(Value value);
   Status append_str(Value value);
@@ -81,6 +92,7 @@ class StrBuilder {
   static constexpr size_t kInlineBytes = 192;
 
   void append_general(const Str* string, size_t start, size_t stop);
+  void fill(char32_t code, size_t count);
   void reserve(size_t extra, bool wide);
   void free_storage();
 

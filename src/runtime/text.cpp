@@ -101,7 +101,7 @@ bool Text::matches_at(const Text& part, size_t start) const {
   if (part.length_ > length_ - start) return false;
   if (part.length_ == 0) return true;
   if ((*this)[start] != part[0]) return false;
-  if (is_wide() == part.is_wide()) {
+  if (is_wide() == part.is_wide() && part.length_ > 4) {
     return std::memcmp(data_ + start * (is_wide() ? 4 : 1), part.data_, part.bytes().size()) == 0;
   }
   for (size_t i = 1; i < part.length_; ++i) {
@@ -110,11 +110,8 @@ bool Text::matches_at(const Text& part, size_t start) const {
   return true;
 }
 
-size_t Text::find(char32_t code, size_t start, size_t stop) const {
-  if (!is_wide()) [[likely]] {
-    return code < 256 ? offset_in(bytes(), std::memchr(data_ + start, static_cast<int>(code), stop - start))
-                      : kNotFound;
-  }
+size_t Text::find_wide(char32_t code, size_t start, size_t stop) const {
+  if (!is_wide()) return kNotFound;
   for (size_t i = start; i < stop; ++i) {
     if ((*this)[i] == code) return i;
   }

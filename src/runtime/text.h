@@ -29,7 +29,7 @@ Str* empty_str();
 
 // The caller writes the code points, which must suit `width`: Str::kAscii, Str::kWide or 0. `length` is at least 2,
 // unless the string is wide.
-inline Str* allocate_str(size_t length, uint8_t width) {
+[[gnu::always_inline]] inline Str* allocate_str(size_t length, uint8_t width) {
   if (length > Str::kMaxLength) throw std::bad_alloc();
   Str* string = allocate<Str>(str_type, width == Str::kWide ? length * 4 : length);
   string->flags = width;
@@ -57,6 +57,24 @@ inline Ref make_narrow_str(std::string_view bytes, uint8_t width) {
   return Ref::adopt(string);
 }
 inline Ref make_ascii(std::string_view ascii) { return make_narrow_str(ascii, Str::kAscii); }
+// `size` characters that lie inside an ASCII Str. Its header makes it safe to read a word that ends with them, so that
+// the copy need not branch on each size.
+[[gnu::always_inline]] inline Ref copy_ascii_from_str(const uint8_t* start, size_t size) {
+  if (size <= 1) return size == 0 ? empty_str() : narrow_character(*start);
+  Str* string = allocate_str(size, Str::kAscii);
+  if (size <= 8) {
+    uint64_t word = 0;
+    std::memcpy(&word, start + size - 8, 8);
+    word >>= 64 - 8 * size;
+    std::memcpy(string->narrow(), &word, 8);
+  } else if (size <= 24) {
+    for (const size_t offset : {size_t{0}, size / 2 - 4, size - 8})
+      std::memcpy(string->narrow() + offset, start + offset, 8);
+  } else {
+    std::memcpy(string->narrow(), start, size);
+  }
+  return Ref::adopt(string);
+}
 Ref make_latin1(std::string_view bytes);
 Ref make_str_from_code_points(std::u32string_view codes);
 Ref exact_str(Str* string);
@@ -100,7 +118,7 @@ class Text {
   // An exact object of the same flavor.
   Ref slice(size_t start, size_t stop) const {
     if (is_ascii() && stop - start != length_) [[likely]]
-      return make_ascii({reinterpret_cast<const char*>(data_) + start, stop - start});
+      return copy_ascii_from_str(data_ + start, stop - start);
     return slice_general(start, stop);
   }
   Ref whole() const { return slice_general(0, length_); }
@@ -116,14 +134,20 @@ class Text {
 
   // All of these need start <= stop <= length().
   bool matches_at(const Text& part, size_t start) const;
-  size_t find(char32_t code, size_t start, size_t stop) const;
+  size_t find(char32_t code, size_t start, size_t stop) const {
+    if (is_wide() || code >= 256) [[unlikely]]
+      return find_wide(code, start, stop);
+    const void* found = std::memchr(data_ + start, static_cast<int>(code), stop - start);
+    return found != nullptr ? static_cast<const uint8_t*>(found) - data_ : kNotFound;
+  }
   size_t find(const Text& part, size_t start, size_t stop) const;
   size_t find_last(const Text& part, size_t start, size_t stop) const;
-  bool has(char32_t code) const { return find(code, 0, length_) != kNotFound; }
+  bool has(char32_t code) const { return length_ == 1 ? (*this)[0] == code : find(code, 0, length_) != kNotFound; }
 
  private:
   static Text of_bytes(Value value);
   Ref slice_general(size_t start, size_t stop) const;
+  size_t find_wide(char32_t code, size_t start, size_t stop) const;
 
   const uint8_t* data_;
   size_t length_;

@@ -43,10 +43,22 @@ Ref read_needle(Value self, Value needle) {
   return make_bytes({&byte, 1});
 }
 
+size_t count_byte(std::string_view bytes, char wanted) {
+  // The compiler turns a loop of fixed length into vector instructions.
+  constexpr size_t kBlock = 32;
+  size_t total = 0;
+  for (; bytes.size() >= kBlock; bytes.remove_prefix(kBlock)) {
+    uint8_t in_block = 0;
+    for (size_t i = 0; i < kBlock; ++i) in_block += bytes[i] == wanted ? 1 : 0;
+    total += in_block;
+  }
+  return total + std::count(bytes.begin(), bytes.end(), wanted);
+}
+
 size_t count_parts(const Text& text, const Text& part, size_t start, size_t stop) {
   if (part.length() == 0) return stop - start + 1;
   if (part.bytes().size() == 1 && !text.is_wide()) {
-    return std::count(text.bytes().begin() + start, text.bytes().begin() + stop, part.bytes()[0]);
+    return count_byte(text.bytes().substr(start, stop - start), part.bytes()[0]);
   }
   size_t found = 0;
   for (; (start = text.find(part, start, stop)) != kNotFound; start += part.length()) ++found;

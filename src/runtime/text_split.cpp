@@ -7,8 +7,10 @@
 namespace eml::rt::text_method {
 namespace {
 
-bool is_space_at(const Text& text, size_t index) {
-  return text.is_str() ? unicode::is_space(text[index]) : is_ascii_space(text[index]);
+[[gnu::always_inline]] inline bool is_space_at(const Text& text, size_t index) {
+  const char32_t code = text[index];
+  if (code > ' ' && code < 128) return false;
+  return text.is_str() ? unicode::is_space(code) : is_ascii_space(code);
 }
 
 // Gathers the parts on the stack, so that a short list is allocated once and exactly.
@@ -43,7 +45,8 @@ class Parts {
   size_t spans_[kBatch][2];
 };
 
-void split_at_spaces(Parts& parts, const Text& text, uint64_t limit) {
+// The text is a copy, so that it stays in registers.
+void split_at_spaces(Parts& parts, const Text text, uint64_t limit) {
   for (size_t i = 0;; --limit) {
     while (i < text.length() && is_space_at(text, i)) ++i;
     if (i == text.length()) return;
@@ -67,7 +70,10 @@ void split_at_spaces_backward(Parts& parts, const Text& text, uint64_t limit) {
 
 void split_at(Parts& parts, const Text& text, const Text& separator, uint64_t limit) {
   size_t start = 0;
-  for (size_t found = 0; limit != 0 && (found = text.find(separator, start, text.length())) != kNotFound; --limit) {
+  for (; limit != 0; --limit) {
+    const size_t found = separator.length() == 1 ? text.find(separator[0], start, text.length())
+                                                 : text.find(separator, start, text.length());
+    if (found == kNotFound) break;
     parts.add(start, found);
     start = found + separator.length();
   }

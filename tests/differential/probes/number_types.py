@@ -25,6 +25,9 @@ for symbol, operator in OPERATORS.items():
     for _ in range(600):
         show(symbol, operator, dice.integer(dice.pick([70, 140, 700])), dice.integer(dice.pick([70, 140, 700])))
         show(symbol, operator, dice.real(), dice.real())
+for _ in range(20000):
+    base = dice.real()
+    print(base**2 if abs(base) < 1e150 else 0, abs(base) ** 0.5)
 grid("tiny /", lambda a, shift: a / (3 << shift), [1, 3, 4, 9, 2**60 + 1], [1020, 1070, 1073, 1074, 1075, 1130, 1140])
 grid("shift", lambda a, b: (a << b, a >> b), INTS, [-1, 0, 1, 61, 62, 63, 64, 65, 127, 128, 200])
 grid(">>", lambda a, b: a >> b, INTS, [2**62, 10**30])

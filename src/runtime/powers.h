@@ -4,6 +4,9 @@
 
 namespace eml::rt {
 
+// Exactly std::pow, and quicker for squares and square roots.
+double real_power(double base, double exponent);
+
 // A negative float to a fractional power, which is complex.
 Ref complex_power_of_reals(double base, double exponent);
 
