@@ -126,18 +126,14 @@ class Linter {
 
   // A program that catches the error may mean to cause it.
   void note_expected_errors(const Node* attempt) {
-    if (attempt->body().empty()) return;
     for (const Node* handler : attempt->handlers()) {
       walk(handler->test(), [&](const Node* type) {
-        if (type->text == "NameError") expecting_names_.push_back(attempt->slot(Field::Body)->range);
-        if (type->text == "TypeError") expecting_types_.push_back(attempt->slot(Field::Body)->range);
+        if (type->text != "NameError" && type->text != "TypeError") return true;
+        auto& expecting = type->text == "NameError" ? expecting_names_ : expecting_types_;
+        walk(attempt->slot(Field::Body), [&](const Node* node) { return expecting.insert(node).second; });
         return true;
       });
     }
-  }
-
-  static bool is_within(const std::vector<Range>& ranges, const Node* node) {
-    return std::ranges::any_of(ranges, [&](Range range) { return range.contains(node->range.begin); });
   }
 
   bool is_predefined(std::string_view name) const {
@@ -172,7 +168,7 @@ class Linter {
     std::optional<std::string> suggestion;
     for (const Reference& reference : symbol.references) {
       const Node* node = reference.node;
-      if (reference.access != Access::Read || is_within(expecting_names_, node)) continue;
+      if (reference.access != Access::Read || expecting_names_.contains(node)) continue;
       if (!suggestion) {
         const bool is_worth_it = ++suggestions_ <= kSuggestions && node->text.size() <= kLongestSuggested;
         suggestion = is_worth_it ? closest_name(node->text, reference.scope) : "";
@@ -207,7 +203,7 @@ class Linter {
     if (!is_definition && !holds_numbers) return;
     for (const Reference& reference : symbol.references) {
       const auto found = calls_.find(reference.node);
-      if (found == calls_.end() || is_within(expecting_types_, reference.node)) continue;
+      if (found == calls_.end() || expecting_types_.contains(reference.node)) continue;
       const Node* call = found->second;
       if (is_definition) {
         check_call(call, only_write);
@@ -263,8 +259,8 @@ class Linter {
   Diagnostics& diagnostics_;
   std::unordered_map<const Node*, const Node*> calls_;  // by their callee
   std::unordered_map<const Node*, Binding> bindings_;   // by their target
-  std::vector<Range> expecting_names_;
-  std::vector<Range> expecting_types_;
+  std::unordered_set<const Node*> expecting_names_;
+  std::unordered_set<const Node*> expecting_types_;
   int suggestions_ = 0;
 };
 

@@ -16,6 +16,11 @@ constexpr auto kFutureFeatures =
 
 bool is_future_import(const Node* node) { return node->is(Kind::ImportFrom) && node->text == "__future__"; }
 
+const Node* docstring_of(const Node* owner) {
+  const Nodes body = owner->body();
+  return !body.empty() && body[0]->is(Kind::Expr) && body[0]->value()->is(Kind::String) ? body[0]->value() : nullptr;
+}
+
 // What surrounds a node, up to the nearest function or class.
 struct Context {
   bool in_function = false;
@@ -36,7 +41,7 @@ class Rules {
   void check(const Node* module) {
     const std::size_t prologue = future_prologue(module);
     if (prologue > 0) futures_end_ = module->body()[prologue - 1]->range.end;
-    visit_all(module->body(), {});
+    visit_body(module, {});
     for (const Symbol& symbol : scopes_.symbols()) {
       if (symbol.name != "__debug__") continue;
       for (const Reference& reference : symbol.references) {
@@ -52,6 +57,15 @@ class Rules {
 
   void refuse_debug(const Node* node) {
     if (node->text == "__debug__") report(node, "__debug__ cannot be assigned or deleted");
+  }
+
+  void visit_body(const Node* owner, const Context& context) {
+    const std::string_view text = docstring_of(owner) ? docstring_of(owner)->text : "";
+    const auto is_surrogate = [](char lead, char next) { return lead == '\xED' && (next & 0x20) != 0; };
+    if (std::ranges::adjacent_find(text, is_surrogate) != text.end()) {
+      report(docstring_of(owner), "a docstring cannot hold a lone surrogate");
+    }
+    visit_all(owner->body(), context);
   }
 
   void visit_all(Nodes nodes, const Context& context) {
@@ -121,7 +135,7 @@ class Rules {
     visit_all(node->decorators(), outer);
     visit_type_parameters(node);
     visit(node->annotation(), {});
-    visit_all(node->body(), inner);
+    visit_body(node, inner);
   }
 
   void visit_class(const Node* node, const Context& outer) {
@@ -130,7 +144,7 @@ class Rules {
     visit_type_parameters(node);
     visit_unpacking(node->args(), header);
     visit_keywords(node->keywords(), header);
-    visit_all(node->body(), {});
+    visit_body(node, {});
   }
 
   void visit_comprehension(const Node* node, const Context& outer) {
@@ -270,7 +284,7 @@ class Rules {
 
 std::size_t future_prologue(const Node* module) {
   const Nodes body = module->body();
-  const std::size_t first = !body.empty() && body[0]->is(Kind::Expr) && body[0]->value()->is(Kind::String) ? 1 : 0;
+  const std::size_t first = docstring_of(module) ? 1 : 0;
   std::size_t end = first;
   while (end < body.size() && is_future_import(body[end])) ++end;
   return end > first ? end : 0;

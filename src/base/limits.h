@@ -17,6 +17,8 @@ inline constexpr int kNestingBudget = 5900;
 inline constexpr int kFormatStringDepth = 100;
 // The longest path from the root of the tree to a leaf. A sum of N terms is N deep.
 inline constexpr int kTreeDepth = 10000;
+// A deeper tree is printed as compact JSON, because its indentation would grow as the square of its depth.
+inline constexpr int kIndentedTreeDepth = 300;
 inline constexpr int kDecimalDigits = 4300;
 // Reported for one file before the rest are dropped.
 inline constexpr std::size_t kErrorsPerFile = 200;

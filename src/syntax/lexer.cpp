@@ -431,6 +431,7 @@ class Lexer {
   void step_in_string(const Opening& opening, std::uint32_t begin) {
     const bool breaks_line = peek() == '\n' && opening.quote_size == 1;
     if (peek() == '\0' || (breaks_line && broken_strings_ == BrokenStrings::Refuse)) {
+      result_.has_unclosed_string = true;
       result_.is_cut_short |= opening.quote_size == 3;
       if (opening.quote_size == 1) at_ = begin;
       abandon({begin, begin + opening.size}, "this string is never closed");

@@ -13,12 +13,14 @@ struct Attempt {
   Layout layout;
   Diagnostics diagnostics;
   bool has_broken_string = false;
+  bool has_unclosed_string = false;
 };
 
 Attempt attempt(const Source& source, Dialect dialect, BrokenStrings broken_strings, Arena& arena) {
   Attempt result;
   const Tokens tokens = tokenize(source, dialect, broken_strings, result.layout, result.diagnostics);
   result.has_broken_string = tokens.has_broken_string;
+  result.has_unclosed_string = tokens.has_unclosed_string;
   result.layout.token_count = static_cast<std::uint32_t>(tokens.list.size());
   result.module = Parser(source, dialect, tokens.list, arena, result.layout, result.diagnostics).module();
   return result;
@@ -36,7 +38,7 @@ Node* parse(const Source& source, Dialect dialect, Arena& arena, Layout& layout,
   if (best.has_broken_string && !best.diagnostics.empty()) {
     // One missing quote turns all later strings inside out. Ending strings at their line finds the real fault.
     Attempt strict = attempt(source, dialect, BrokenStrings::Refuse, arena);
-    if (strict.diagnostics.size() <= best.diagnostics.size()) best = std::move(strict);
+    if (best.has_unclosed_string || strict.diagnostics.size() <= best.diagnostics.size()) best = std::move(strict);
   }
   layout = std::move(best.layout);
   diagnostics = std::move(best.diagnostics);

@@ -153,8 +153,7 @@ bool Parser::at_bracketed_with_items() const {
   int depth = 0;
   for (const Token* token = token_; token->type != Type::Newline; ++token) {
     const Type type = token->type;
-    if (type == Type::LeftParen || type == Type::LeftBracket || type == Type::LeftBrace) ++depth;
-    if (type == Type::RightParen || type == Type::RightBracket || type == Type::RightBrace) --depth;
+    depth += token->bracket_step();
     if (depth == 0) return token[1].type == Type::Colon;
     if (depth > 1) continue;
     const bool unpacks = type == Type::Star && (token[-1].type == Type::Comma || token - 1 == token_);

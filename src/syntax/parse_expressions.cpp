@@ -75,22 +75,24 @@ Node* Parser::named_expression() {
 
 Node* Parser::expression() {
   if (at(Type::Lambda)) return lambda();
+  const Token* start = token_;
   const std::uint32_t begin = here();
   Node* first = disjunction();
   if (at(Type::Question)) return conditional_from(first, begin, &Parser::expression);
   if (!at(Type::If)) return first;
 
   const Nested nested(*this, 1);
-  const Range value = since(begin);
-  const Range keyword = token_++->range;
-  const std::uint32_t test_begin = here();
+  const Token* keyword = token_++;
   Node* test = disjunction();
-  const Range condition = since(test_begin);
+  const Range condition = since(keyword[1].range.begin);
   expect(Type::Else, "'else'");
   if (is_eml()) {
-    const Range head{begin, token_[-1].range.end};
-    report(keyword, "write `condition ? a : b` for Python's `a if condition else b`",
-           Fix{head, written(condition) + " ? " + written(value) + " :"});
+    // In `x = a if c else b` the value is `a`, and the assignment is a second mistake.
+    const Token* value = start == statement_start_ ? assignment_parts(start, keyword).back() : start;
+    report(keyword->range, "write `condition ? a : b` for Python's `a if condition else b`",
+           Fix{since(value->range.begin),
+               written(condition) + " ? " + written({value->range.begin, keyword[-1].range.end}) + " :"});
+    if (value != start) throw AbandonStatement{};
   }
   return make(Kind::IfExp, begin, {test, first, expression()});
 }

@@ -51,7 +51,7 @@ Node* Parser::simple_statement() {
   }
   if (!is_eml()) return python_statement();
 
-  const Token* first = token_;
+  const Token* first = statement_start_ = token_;
   const std::size_t reported = diagnostics_.size();
   try {
     Node* node = eml_statement();
@@ -69,23 +69,26 @@ Node* Parser::simple_statement() {
   }
 }
 
-// The error for a statement that starts at `first` and is written as Python's assignment, if it is.
-std::optional<Diagnostic> Parser::python_assignment_at(const Token* first) const {
+// Where each target starts, and then the value, if the tokens are read as Python's assignment.
+std::vector<const Token*> Parser::assignment_parts(const Token* first, const Token* end) {
   std::vector<const Token*> starts{first};
   int depth = 0;
-  bool in_lambda = false;
-  const Token* token = first;
-  for (; token->type != Type::Newline && token->type != Type::Semicolon; ++token) {
-    const Type type = token->type;
-    if (type == Type::LeftParen || type == Type::LeftBracket || type == Type::LeftBrace) ++depth;
-    if (type == Type::RightParen || type == Type::RightBracket || type == Type::RightBrace) --depth;
-    if (type == Type::Bind) return std::nullopt;
-    in_lambda |= depth == 0 && type == Type::Lambda;
-    if (depth != 0 || in_lambda || type != Type::Equal) continue;
-    if (token == starts.back()) return std::nullopt;
-    starts.push_back(token + 1);
+  for (const Token* token = first; token != end && (depth > 0 || token->type != Type::Lambda); ++token) {
+    depth += token->bracket_step();
+    if (depth == 0 && token->type == Type::Equal && token != starts.back() && token + 1 != end)
+      starts.push_back(token + 1);
   }
-  if (starts.size() == 1 || starts.back() == token) return std::nullopt;
+  return starts;
+}
+
+// The error for a statement that starts at `first` and is written as Python's assignment, if it is.
+std::optional<Diagnostic> Parser::python_assignment_at(const Token* first) const {
+  const Token* token = first;
+  for (; token->type != Type::Newline && token->type != Type::Semicolon && token->type != Type::End; ++token) {
+    if (token->type == Type::Bind) return std::nullopt;
+  }
+  const std::vector<const Token*> starts = assignment_parts(first, token);
+  if (starts.size() == 1) return std::nullopt;
   std::string fixed = written({starts.back()->range.begin, token[-1].range.end});
   for (std::size_t i = 0; i + 1 < starts.size(); ++i) {
     fixed += " => " + written({starts[i]->range.begin, starts[i + 1][-2].range.end});

@@ -137,6 +137,7 @@ class Parser {
   Node* python_statement();
   Node* statement_from(Node* first, std::uint32_t begin);
   Node* bind(Node* value, std::uint32_t begin);
+  static std::vector<const Token*> assignment_parts(const Token* first, const Token* end);
   std::optional<Diagnostic> python_assignment_at(const Token* first) const;
   void check_target(Node* target, std::string_view action);
   void check_single_target(Node* target, std::string_view action);
@@ -218,6 +219,7 @@ class Parser {
   Layout& layout_;
   Diagnostics& diagnostics_;
   std::vector<Node*> stack_;
+  const Token* statement_start_ = nullptr;
   int nesting_ = 0;
   bool equal_compares_ = true;  // false where `=` brings a default: `def f(a: int = 0)`
 };

@@ -59,4 +59,10 @@ inline Precedence precedence_of(const Node* node) {
   }
 }
 
+// Whether `node` needs parentheses where nothing looser than `lowest` may stand.
+inline bool is_too_loose(const Node* node, Precedence lowest) {
+  // `:=` stands bare only in the places that ask for it, and not wherever a tuple may.
+  return node->is(Kind::NamedExpr) ? lowest != Precedence::Named : precedence_of(node) < lowest;
+}
+
 }  // namespace eml

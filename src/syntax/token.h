@@ -32,6 +32,11 @@ struct Token {
   Range range;
 
   bool is_keyword() const { return type >= TokenType::And; }
+  // 1 for an opening bracket, -1 for a closing one, else 0.
+  int bracket_step() const {
+    if (type == TokenType::LeftParen || type == TokenType::LeftBracket || type == TokenType::LeftBrace) return 1;
+    return type == TokenType::RightParen || type == TokenType::RightBracket || type == TokenType::RightBrace ? -1 : 0;
+  }
 };
 
 }  // namespace eml

@@ -41,12 +41,12 @@ void Printer::expression(const Node* node, Precedence lowest) {
     return bare(node);
   }
   const bool is_grouped = kept && !node->is(Kind::MatchSequence);
-  is_grouped || precedence_of(node) < lowest ? parenthesized(node) : bare(node);
+  is_grouped || is_too_loose(node, lowest) ? parenthesized(node) : bare(node);
 }
 
 // The whole of a statement's value or test. It loses needless parentheses, and gains them if it must be broken.
 void Printer::whole_expression(const Node* node, Precedence lowest) {
-  if (!options_.keeps_layout || precedence_of(node) < lowest) return expression(node, lowest);
+  if (!options_.keeps_layout || is_too_loose(node, lowest)) return expression(node, lowest);
   const bool is_tuple = node->is(Kind::Tuple);
   if (is_tuple && (!keeps_style() || node->has(kParenthesized) || node->count < 2)) return display("()", node);
   const auto& pieces = program_.layout.string_pieces;

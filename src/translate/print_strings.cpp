@@ -43,6 +43,7 @@ void Printer::string(const Node* node) {
     const bool is_whole = !std::ranges::binary_search(pieces, node->range.begin, {}, &Range::begin);
     if (is_whole && opening_of(source_.text(node->range)).quote_size == 3) return put(source_.text(node->range));
   }
+  displace_field_comments(node->range);
   // Python before 3.12 cannot read an f-string's own quote inside its fields.
   const char quote = field_depth_ % 2 == 0 ? '"' : '\'';
   put(node->is(Kind::Bytes) ? "b" : node->is(Kind::JoinedStr) ? "f" : node->is(Kind::TemplateStr) ? "t" : "");
@@ -89,12 +90,18 @@ void Printer::copy_string(const Node* node, const std::vector<const Node*>& fiel
   }
 }
 
+// An expression that is printed afresh has no room for the comments inside it.
+void Printer::displace_field_comments(Range range) {
+  if (!options_.keeps_layout || field_depth_ > 0) return;
+  const std::vector<Range>& comments = program_.layout.field_comments;
+  auto comment = std::ranges::lower_bound(comments, range.begin, {}, &Range::begin);
+  for (; comment != comments.end() && comment->begin < range.end; ++comment) displaced_.push_back(*comment);
+}
+
 // Writes over the value's own range. Any parentheses around that are copied with the rest of the literal.
 void Printer::rewritten_field(const Node* field) {
   const Node* value = field->value();
-  for (const Range comment : program_.layout.field_comments) {
-    if (field_depth_ == 0 && value->range.contains(comment.begin)) displaced_.push_back(comment);
-  }
+  displace_field_comments(value->range);
   ++field_depth_;
   unbroken([&] {
     if (value->is(Kind::Tuple) && value->has(kParenthesized)) return expression(value);

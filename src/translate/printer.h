@@ -112,6 +112,7 @@ class Printer {
   void string(const Node* node);
   bool needs_rewriting(const Node* field) const;
   void copy_string(const Node* node, const std::vector<const Node*>& fields);
+  void displace_field_comments(Range range);
   void rewritten_field(const Node* field);
   void escaped(std::string_view text, char quote, bool is_bytes, std::string_view braces);
   void format_parts(const Node* node, char quote, bool is_format);
