@@ -1,0 +1,35 @@
+// What the targets on the runtime share.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/prelude.h"
+#include "runtime/text.h"
+
+namespace eml::rt {
+
+inline void require(bool condition, const char* what) {
+  if (condition) return;
+  std::fprintf(stderr, "broken: %s\n", what);
+  std::abort();
+}
+
+// Clears the exception of a failure, and checks that a str is stored in the one way that equal strings must be.
+inline bool succeeded(const Ref& result) {
+  require(static_cast<bool>(result) != static_cast<bool>(take_exception()), "an exception comes with failure alone");
+  if (result->is<Str>()) {
+    const Str* string = result.as<Str>();
+    char32_t bits = 0;
+    for (size_t i = 0; i < string->length; ++i) bits |= string->at(i);
+    require(string->is_wide() == (bits >= 256) && string->is_ascii() == (bits < 128),
+            "a str is as narrow as it can be");
+  }
+  return static_cast<bool>(result);
+}
+
+inline Ref text_of_input(const uint8_t* data, size_t size) {
+  return make_str({reinterpret_cast<const char*>(data), size});
+}
+
+}  // namespace eml::rt
