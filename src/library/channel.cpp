@@ -21,7 +21,7 @@ Result<int64_t> system_call(Call call) {
     const int64_t result = call();
     if (result >= 0) return result;
     if (errno != EINTR) return raise_os_error(errno);
-    EML_TRY(poll());
+    EML_TRY(poll_interrupt());
   }
 }
 
@@ -117,7 +117,7 @@ class DescriptorChannel final : public Channel {
     while (!bytes.empty()) {
       bytes.remove_prefix(EML_TRY(system_call([&] { return ::write(descriptor_, bytes.data(), bytes.size()); })));
       // A signal can also cut a write short.
-      if (!bytes.empty() && (state.requests & static_cast<uint32_t>(Request::Interrupt)) != 0) EML_TRY(poll());
+      if (!bytes.empty()) EML_TRY(poll_interrupt());
     }
     return Ok{};
   }
@@ -131,6 +131,13 @@ class DescriptorChannel final : public Channel {
 };
 
 }  // namespace
+
+Status poll_interrupt() {
+  constexpr auto kInterrupt = static_cast<uint32_t>(Request::Interrupt);
+  if ((state.requests & kInterrupt) == 0) return Ok{};
+  __atomic_and_fetch(&state.requests, ~kInterrupt, __ATOMIC_RELAXED);
+  return raise_with(keyboard_interrupt, Value::absent());
+}
 
 Host& host() {
   static auto* const instance = new Host;
@@ -152,7 +159,7 @@ Status Channel::read(std::string& out, size_t limit, bool one_line) {
     out += bytes;
     consume(bytes.size());
     limit -= bytes.size();
-    EML_TRY(poll());
+    EML_TRY(poll_interrupt());
   }
   return Ok{};
 }

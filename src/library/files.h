@@ -32,7 +32,7 @@ class OpenFileLink {
 };
 
 struct BinaryFile : Object {
-  std::unique_ptr<Channel> channel;  // it outlasts close(), which a signal's cleanup could call during a read
+  std::unique_ptr<Channel> channel;
   Ref name;
   std::string_view mode;
   bool readable = true;
@@ -74,9 +74,7 @@ enum class StandardStream : uint8_t { Input, Output, Errors };
 Value& stream_variable(StandardStream stream);
 Value original_stream(StandardStream stream);
 // Whether what is written to this file also goes to Hooks::on_print.
-inline bool is_traced(Value file) {
-  return state.hooks.on_print != nullptr && file == original_stream(StandardStream::Output);
-}
+bool is_traced(Value file);
 
 Ref builtin_open(const Args& arguments);
 Ref builtin_print(const Args& arguments);

@@ -207,7 +207,7 @@ class TextFile : public Object {
     if (position_ != 0) decoded_ = unread();
     position_ = 0;
     str_append(decoded_, chunk.as<Str>());
-    EML_TRY(poll());
+    EML_TRY(poll_interrupt());
     return !at_end || chunk.as<Str>()->length != 0;
   }
 
@@ -460,6 +460,11 @@ Ref make_text_file(Value binary_file, const TextOptions& options, Value mode) {
   // A sink sees output as it happens, so that a trace has it in order.
   if (sink_for(file->channel().descriptor()) != nullptr) file->write_through = true;
   return result;
+}
+
+bool is_traced(Value file) {
+  return state.hooks.on_print != nullptr && type_of(file) == &text_file_type && file.as<TextFile>()->is_attached() &&
+         file.as<TextFile>()->channel().descriptor() == STDOUT_FILENO;
 }
 
 Status write_text_file(Value file, Str* text) { return EML_TRY(open_file(file))->write(text); }

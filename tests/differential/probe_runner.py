@@ -15,7 +15,12 @@ SHOWN = int(os.environ.get("EML_DIFFERENCES_SHOWN", "20"))
 def lines_of(command):
     with tempfile.TemporaryDirectory() as scratch:
         done = subprocess.run(
-            command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True, timeout=300, check=False,
+            command,
+            cwd=scratch,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=300,
+            check=False,
             env=os.environ | {"LC_ALL": "C.UTF-8", "TZ": "EST5EDT", "PYTHONUNBUFFERED": ""},
         )
     lines = done.stdout.decode().split("\n")

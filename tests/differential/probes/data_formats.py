@@ -33,8 +33,21 @@ class Sets(json.JSONEncoder):
 
 
 OPTIONS = [{}, {}, {"indent": 2}, {"indent": "\t", "sort_keys": True}, {"indent": 0}, {"ensure_ascii": False}]
-OPTIONS += [{"separators": (",", ":")}, {"allow_nan": False}, {"skipkeys": True, "indent": 1}, {"default": repr}, {"cls": Sets}]
-HOOKS = [{}, {}, {"strict": False}, {"object_hook": len}, {"object_pairs_hook": tuple}, {"parse_float": str, "parse_int": str}]
+OPTIONS += [
+    {"separators": (",", ":")},
+    {"allow_nan": False},
+    {"skipkeys": True, "indent": 1},
+    {"default": repr},
+    {"cls": Sets},
+]
+HOOKS = [
+    {},
+    {},
+    {"strict": False},
+    {"object_hook": len},
+    {"object_pairs_hook": tuple},
+    {"parse_float": str, "parse_int": str},
+]
 HOOKS += [{"parse_constant": str}]
 for _ in range(2500):
     given = value(3)
@@ -42,13 +55,23 @@ for _ in range(2500):
     print(sorted(options), ascii(dumped(given, **options)))
     good = json.dumps(given, skipkeys=True, default=repr)
     cut = dice.below(len(good) + 1)
-    for text in (good, good[:cut], good[:cut] + dice.pick(TOKENS) + good[cut:], dice.text(TOKENS, 6), '"' + dice.text(TOKENS, 4) + '"'):
+    for text in (
+        good,
+        good[:cut],
+        good[:cut] + dice.pick(TOKENS) + good[cut:],
+        dice.text(TOKENS, 6),
+        '"' + dice.text(TOKENS, 4) + '"',
+    ):
         show("loads", lambda text: json.loads(text, **dice.pick(HOOKS)), text)
 circle = []
 circle.append({"again": circle})
 show("circle", dumped, circle)
 show("sets", lambda: json.dumps({"a": {2, 1}}, cls=Sets))
-grid("loads", json.loads, [*WRONG, "\ufeff1", b"\xef\xbb\xbf[1]", "[1]".encode("utf-16"), "[1]".encode("utf-16-be"), "1" * 5000])
+grid(
+    "loads",
+    json.loads,
+    [*WRONG, "\ufeff1", b"\xef\xbb\xbf[1]", "[1]".encode("utf-16"), "[1]".encode("utf-16-be"), "1" * 5000],
+)
 grid("raw", json.JSONDecoder().raw_decode, ["[1] x", " 1"], [0, 1, 9, -1])
 for option in ("indent", "separators", "unknown"):
     for wrong in WRONG:
@@ -86,7 +109,13 @@ def written_records(rows, **options):
 
 CELLS = ["a", "1", ",", ",", '"', '"', " ", "\\", "\n", "\r\n", "\r", ";", "é", "😀"]
 SETTINGS = [{"quoting": style} for style in range(6)] + [{}] * 6 + [{"escapechar": "\\"}, {"doublequote": False}]
-SETTINGS += [{"skipinitialspace": True}, {"strict": True}, {"delimiter": " "}, {"quotechar": None}, {"lineterminator": ";"}]
+SETTINGS += [
+    {"skipinitialspace": True},
+    {"strict": True},
+    {"delimiter": " "},
+    {"quotechar": None},
+    {"lineterminator": ";"},
+]
 SETTINGS += [{"dialect": "unix"}, {"dialect": csv.excel_tab}]
 for _ in range(6000):
     options = dice.pick(SETTINGS) | dice.pick(SETTINGS)

@@ -24,7 +24,13 @@ def act(file, name, *arguments):
 def wander(file, pieces, may_jump):
     for _ in range(10):
         actions = [("read", dice.below(5)), ("read",), ("readline",), ("readline", dice.below(4)), ("readlines", 2)]
-        actions += [("seek", 0), ("seek", 0, 2), ("flush",), ("write", dice.text(pieces, 4)), ("writelines", pieces[:2])]
+        actions += [
+            ("seek", 0),
+            ("seek", 0, 2),
+            ("flush",),
+            ("write", dice.text(pieces, 4)),
+            ("writelines", pieces[:2]),
+        ]
         if may_jump:
             actions += [("seek", dice.below(12)), ("tell",), ("truncate", dice.below(9)), ("truncate",), ("__next__",)]
         act(file, *dice.pick(actions))
@@ -46,7 +52,9 @@ for _ in range(300):
     with open("data", dice.pick(["rb", "wb", "r+b", "w+b"])) as file:
         print(file, file.mode)
         for _ in range(4):
-            act(file, *dice.pick([("read", 2), ("readline",), ("write", b"xy"), ("seek", 3), ("seek", 1, 1), ("tell",)]))
+            act(
+                file, *dice.pick([("read", 2), ("readline",), ("write", b"xy"), ("seek", 3), ("seek", 1, 1), ("tell",)])
+            )
     print(contents())
 
     encoding = dice.pick(["utf-8", "utf-8-sig", "utf-16"])
@@ -89,7 +97,12 @@ show("none", open)
 
 GOOD = {"read": (1,), "readline": (1,), "readlines": (1,), "seek": (0, 0), "truncate": (1,), "writelines": ([],)}
 GOOD |= dict.fromkeys(["tell", "flush", "readable", "writable", "seekable", "isatty", "close"], ())
-for make, piece in ((io.StringIO, "a"), (io.BytesIO, b"a"), (lambda: open("data", "w+"), "a"), (lambda: open("data", "w+b"), b"a")):
+for make, piece in (
+    (io.StringIO, "a"),
+    (io.BytesIO, b"a"),
+    (lambda: open("data", "w+"), "a"),
+    (lambda: open("data", "w+b"), b"a"),
+):
     for name, arguments in (GOOD | {"write": (piece,)}).items():
         with make() as file:
             # CPython accepts a float as the position of a text file, and has a wording of its own for truncate(1, 1).

@@ -35,8 +35,18 @@ for _ in range(10000):
     show("%", lambda a, b: a % (b,), dice.pick([directive, directive, directive.encode()]), value)
 ARGUMENTS = [(), (1,), (5, 2), (-5, 2, 1.5), ("a", 1), 1, "a", {"a": 1, "(a)": 2}, [1]]
 for _ in range(3000):
-    show("%", lambda a, b: a % b, dice.text(["%", "%", "%s", "%d", "(a)", "(", ")", "*", ".", "f", "é"], 4), dice.pick(ARGUMENTS))
-grid("%", lambda a, b: a % b, ["%99999999999999999999d", "%.99999999999d", b"%(a)s", bytearray(b"%s"), b""], [*WRONG, {b"a": b"b"}])
+    show(
+        "%",
+        lambda a, b: a % b,
+        dice.text(["%", "%", "%s", "%d", "(a)", "(", ")", "*", ".", "f", "é"], 4),
+        dice.pick(ARGUMENTS),
+    )
+grid(
+    "%",
+    lambda a, b: a % b,
+    ["%99999999999999999999d", "%.99999999999d", b"%(a)s", bytearray(b"%s"), b""],
+    [*WRONG, {b"a": b"b"}],
+)
 
 FIELD_PIECES = ["{", "}", "{", "}", "{}", "0", "1", "2", "a", "z", ":", "!", "r", "[", "]", ".", "real", ">5", "é"]
 for _ in range(12000):

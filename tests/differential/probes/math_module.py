@@ -32,7 +32,12 @@ grid("isqrt", math.isqrt, [root * root - less for root in (2**26, 2**26 + 1, 2**
 grid("huge", lambda name: getattr(math, name)(10**30, 10**29), ["comb", "perm"])
 grid("ldexp", math.ldexp, REALS, [0, 3, -1080, 2000, 10**30, -(10**30), 1.0])
 grid("fma", math.fma, *[[0.0, 0.1, 1e308, -INF, NAN]] * 3)
-grid("steps", lambda x, y, steps: math.nextafter(x, y, steps=steps), *[[0.0, -5e-324, 1.0, -INF, NAN]] * 2, [0, 1, 2, 10**30, -1])
+grid(
+    "steps",
+    lambda x, y, steps: math.nextafter(x, y, steps=steps),
+    *[[0.0, -5e-324, 1.0, -INF, NAN]] * 2,
+    [0, 1, 2, 10**30, -1],
+)
 grid("isclose", lambda a, b: math.isclose(1, 1.05, rel_tol=a, abs_tol=b), *[[0, 0.1, -1, "a"]] * 2)
 
 for _ in range(1500):

@@ -10,7 +10,19 @@ DRAWS = {
     "random": [()],
     "getrandbits": [(0,), (1,), (32,), (33,), (64,), (700,), (-1,)],
     "randbytes": [(5,)],
-    "randrange": [(10,), (1,), (0,), (5, 9), (9, 5), (0, 20, 3), (20, 0, -3), (1, 2, 0), (1, None, 2), (10**30,), (Index(4),)],
+    "randrange": [
+        (10,),
+        (1,),
+        (0,),
+        (5, 9),
+        (9, 5),
+        (0, 20, 3),
+        (20, 0, -3),
+        (1, 2, 0),
+        (1, None, 2),
+        (10**30,),
+        (Index(4),),
+    ],
     "randint": [(1, 6), (3, 3), (2, 1), (-(2**62), 2**62 - 1), (0, 2**32)],
     "choice": [("abc",), ([],), (range(100),)],
     "sample": [(range(10), 3), (range(1000), 4), (range(80), 20), ("ab", 3), ({1}, 1)],
@@ -45,7 +57,9 @@ def shuffled(source, items):
     return items
 
 
-for seed in [0, 1, 42, -42, 2**32, 10**50, 2.5, "", "text", "é" * 100, b"bytes", bytearray(b"a"), True] + list(range(100, 120)):
+for seed in [0, 1, 42, -42, 2**32, 10**50, 2.5, "", "text", "é" * 100, b"bytes", bytearray(b"a"), True] + list(
+    range(100, 120)
+):
     random.seed(seed)
     for source in (random, Floats(seed), Bits(seed)):
         for name, calls in DRAWS.items():
@@ -61,7 +75,9 @@ for seed in [0, 1, 42, -42, 2**32, 10**50, 2.5, "", "text", "é" * 100, b"bytes"
 random.seed("old", version=1)
 print(random.random())
 grid("seed", random.seed, [[], (1,), 1j])
-grid("setstate", random.setstate, [(5,), (3, 1, None), (3, (1,), None), (3, (1000,) * 625, None), (3, (-1,) * 625, None)])
+grid(
+    "setstate", random.setstate, [(5,), (3, 1, None), (3, (1,), None), (3, (1000,) * 625, None), (3, (-1,) * 625, None)]
+)
 random.seed(1)
 misuse("randint", random.randint, 1, 6)
 misuse("randrange", random.randrange, 1, 6, 2)
@@ -70,7 +86,9 @@ misuse("sample", random.sample, "ab", 1)
 misuse("uniform", random.uniform, 1, 2)
 grid("getrandbits", random.getrandbits, WRONG)
 
-for name in "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits octdigits printable punctuation whitespace".split():
+for name in (
+    "ascii_letters ascii_lowercase ascii_uppercase digits hexdigits octdigits printable punctuation whitespace".split()
+):
     print(ascii(getattr(string, name)))
 grid("capwords", string.capwords, [" an  éCLAIR-bun ", ""], [None, "-", ""])
 for _ in range(1500):
@@ -79,14 +97,20 @@ for _ in range(1500):
     show("substitute", template.substitute, {"a": 1, "b": 2}, b="B")
     show("safe", template.safe_substitute, a=[1])
 
-print(sys.maxsize, sys.maxunicode, sys.byteorder, sys.platform, sys.float_info, sys.float_info.epsilon, sys.float_info[0])
+print(
+    sys.maxsize, sys.maxunicode, sys.byteorder, sys.platform, sys.float_info, sys.float_info.epsilon, sys.float_info[0]
+)
 print(sys.version_info[:2], sys.version_info >= (3, 9), sys.version_info.major, sys.exc_info(), sys.exception())
 try:
     int("x")
 except ValueError:
     print(sys.exc_info()[:2], repr(sys.exception()))
 grid("limit", lambda limit: (sys.setrecursionlimit(limit), sys.getrecursionlimit()), [0, 2, 500, 2**40, 1.5, 1000])
-grid("digits", lambda most: (sys.set_int_max_str_digits(most), sys.get_int_max_str_digits(), len(str(10**700))), [5, 640, 0, "a"])
+grid(
+    "digits",
+    lambda most: (sys.set_int_max_str_digits(most), sys.get_int_max_str_digits(), len(str(10**700))),
+    [5, 640, 0, "a"],
+)
 misuse("intern", sys.intern, "a")
 for status in [(), (None,), (3,), ("text",), ((1, 2),), ((),)]:
     try:
@@ -98,7 +122,12 @@ STAMPS = [0, 1.9, -0.5, 951782400, 1720000000, 1e300, NAN, "a"]
 for name in ("gmtime", "localtime", "ctime"):
     grid(name, getattr(time, name), STAMPS)
     show(name, getattr(time, name), 1, 2)
-MOMENTS = [time.gmtime(1720000000), time.localtime(1720000000), (2024, 2, 29, 1, 2, 3, 3, 60, 0), (2024, 0, 0, 0, 0, 0, 0, 0, -1)]
+MOMENTS = [
+    time.gmtime(1720000000),
+    time.localtime(1720000000),
+    (2024, 2, 29, 1, 2, 3, 3, 60, 0),
+    (2024, 0, 0, 0, 0, 0, 0, 0, -1),
+]
 MOMENTS += [(2024, 13, 1, 0, 0, 0, 0, 1, 0), (2024, 1, 1, 24, 0, 0, 0, 1, 0), (1,), 1, ("a",) * 9]
 grid("strftime", time.strftime, ["%Y-%m-%d %H:%M:%S", "%a %b %j %y %p %%", "%Z %z", "é\0%d", "", 1], MOMENTS)
 grid("asctime", time.asctime, MOMENTS)

@@ -2,7 +2,10 @@ from probing import WRONG, Bytes, Dice, Index, Str, grid, method, misuse, show
 
 dice = Dice(2)
 ALPHABETS = [["a", "b", "ab", " "], ["a", "B", " ", "\t", "\n", "\r", "-", "1", "'", '"', "\\", "\x1c", "\0"]]
-ALPHABETS += [["a", "é", "É", "ß", "ÿ", "µ", "²", "\xa0", "\x85"], ["a", "Σ", "ǅ", "ŉ", "İ", ".", " ", "\u2028", "😀", "三", "\ud800"]]
+ALPHABETS += [
+    ["a", "é", "É", "ß", "ÿ", "µ", "²", "\xa0", "\x85"],
+    ["a", "Σ", "ǅ", "ŉ", "İ", ".", " ", "\u2028", "😀", "三", "\ud800"],
+]
 PLAIN = """lower upper swapcase capitalize title islower isupper istitle isalpha isalnum isascii isdigit isspace split
 rsplit splitlines strip lstrip rstrip expandtabs""".split()
 ONLY_STR = "casefold isdecimal isnumeric isprintable isidentifier".split()
@@ -58,7 +61,15 @@ for turn in range(150):
     exercise(lambda longest, kind=kind, alphabet=alphabet: kind(dice.text(alphabet, longest)))
 
 # The classes and cases of these blocks are the same in every Unicode version from 14 on.
-for start, stop in [(0, 0x19B), (0x19C, 0x264), (0x265, 0x860), (0x1E00, 0x2400), (0x3000, 0x3100), (0xFB00, 0xFB50), (0xFF00, 0x10000)]:
+for start, stop in [
+    (0, 0x19B),
+    (0x19C, 0x264),
+    (0x265, 0x860),
+    (0x1E00, 0x2400),
+    (0x3000, 0x3100),
+    (0xFB00, 0xFB50),
+    (0xFF00, 0x10000),
+]:
     for character in map(chr, range(start, stop)):
         print(ascii([call(character, name) for name in PLAIN[:13] + ONLY_STR[:4]]), ascii(repr(character)))
 
