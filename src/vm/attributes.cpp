@@ -57,7 +57,8 @@ Lookup shared_lookup(Value* found) {
 }
 
 Lookup lookup_on_class(Type* type, Str* name) {
-  if (!type->is_class || name->bytes().starts_with("__") || rt::find_in_type(&rt::type_type, name) != nullptr) return {};
+  if (!type->is_class || name->bytes().starts_with("__") || rt::find_in_type(&rt::type_type, name) != nullptr)
+    return {};
   Value* found = rt::find_in_type(type, name);
   if (found == nullptr) return {};
   return found->is_exactly<Function>() ? Lookup{.way = Way::Constant, .value = *found} : shared_lookup(found);

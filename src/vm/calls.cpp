@@ -99,17 +99,20 @@ bool fits_convention(const rt::Builtin* builtin, size_t count, bool has_keywords
   return false;
 }
 
+void refuse_initializer_result(Value result) noexcept {
+  const Ref unwanted = Ref::adopt(result);
+  try {
+    if (unwanted) raise(rt::type_error, {"__init__() should return None, not '", rt::type_name(result), "'"});
+  } catch (const std::bad_alloc&) {
+    raise_out_of_memory();
+  }
+}
+
 Value finish_construction(Value* window, Value result) noexcept {
   Ref instance = Ref::adopt(std::exchange(window[0], Value::absent()));
   window[1] = Value::absent();
   if (result.is_none()) return instance.take();
-  if (result.is_absent()) return result;
-  const Ref unwanted = Ref::adopt(result);
-  try {
-    raise(rt::type_error, {"__init__() should return None, not '", rt::type_name(result), "'"});
-  } catch (const std::bad_alloc&) {
-    raise_out_of_memory();
-  }
+  refuse_initializer_result(result);
   return Value::absent();
 }
 

@@ -24,6 +24,8 @@ Function* plain_initializer(Type* type);
 // Whether a native function can be called with no checks on this many arguments, a method's receiver included.
 bool fits_convention(const rt::Builtin* builtin, size_t count, bool has_keywords);
 
+// For an `__init__` that failed, or returned anything but None, which this releases.
+void refuse_initializer_result(Value result) noexcept;
 Value finish_construction(Value* window, Value result) noexcept;
 
 // Releases the part of the window below the callee's frame, and returns the call's result.

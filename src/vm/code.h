@@ -86,7 +86,8 @@ struct AttributeSite {
   Type* after = nullptr;  // for LoadSuper, the class whose successors the lookups searched
 
   const Lookup* find(uintptr_t key) const {
-    if (first.key == key) [[likely]] return &first;
+    if (first.key == key) [[likely]]
+      return &first;
     for (const Lookup& other : others) {
       if (other.key == key) return &other;
     }

@@ -27,7 +27,7 @@ struct Tier {
   void (*on_watched)(Code* code, Instruction* instruction, const Value* registers) = nullptr;
   // Runs a call or a resumed generator until it returns or yields.
   Value (*run_frame)(Value* registers, const void* native) = nullptr;
-  LoopExit (*run_loop)(Value* registers, const void* native, Instruction* head) = nullptr;
+  LoopExit (*run_loop)(Value* registers, const void* native) = nullptr;
 };
 
 // One line of one function, for the profiler.

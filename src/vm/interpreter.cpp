@@ -184,7 +184,7 @@ on_Loop: {
   ip += ip->a;
   if (!pass_entry(code, entry, registers)) [[likely]]
     DISPATCH();
-  const LoopExit exit = core.tier.run_loop(registers, entry.native, ip);
+  const LoopExit exit = core.tier.run_loop(registers, entry.native);
   state.stack_top = registers + code->frame_size;
   ip = exit.next;
   if (exit.raising) goto raise;

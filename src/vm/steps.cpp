@@ -81,8 +81,14 @@ Flow step_len(const Step& step) {
   return length.ok() ? step.write(rt::make_int(*length)) : Flow::Raise;
 }
 
-Flow step_to_int(const Step& step) { return step.write(rt::call(&rt::int_type, {step.b()})); }
-Flow step_to_float(const Step& step) { return step.write(rt::call(&rt::float_type, {step.b()})); }
+Flow step_to_int(const Step& step) {
+  return step.write(step.b().is_exactly<Str>() ? rt::parse_int(step.b(), 10) : rt::call(&rt::int_type, {step.b()}));
+}
+Flow step_to_float(const Step& step) {
+  if (!step.b().is_exactly<Str>()) return step.write(rt::call(&rt::float_type, {step.b()}));
+  Result<double> number = rt::parse_float(step.b());
+  return number.ok() ? step.write(rt::make_float(*number)) : Flow::Raise;
+}
 Flow step_to_str(const Step& step) { return step.write(rt::str_of(step.b())); }
 Flow step_ord(const Step& step) { return step.write(rt::call(rt::find_builtin("ord"), {step.b()})); }
 
@@ -142,14 +148,9 @@ size_t clamp_bound(Value bound, int64_t length, int64_t fallback) {
 
 Ref slice_of(Value container, Value lower, Value upper) {
   const bool plain_bounds = (lower.is_small() || lower.is_none()) && (upper.is_small() || upper.is_none());
-  if (!plain_bounds || !(container.is_exactly<Str>() || container.is_exactly<List>())) {
-    return rt::get_item(container, rt::make_slice(lower, upper, Value::none()));
-  }
-  const int64_t length = container.is<Str>() ? container.as<Str>()->length : container.as<List>()->size;
-  const size_t start = clamp_bound(lower, length, 0);
-  const size_t stop = std::max(start, clamp_bound(upper, length, length));
-  if (container.is<Str>()) return rt::str_substring(container.as<Str>(), start, stop);
-  return rt::make_list(container.as<List>()->span().subspan(start, stop - start));
+  if (plain_bounds && (container.is_exactly<Str>() || container.is_exactly<List>()))
+    return plain_slice(container, lower, upper);
+  return rt::get_item(container, rt::make_slice(lower, upper, Value::none()));
 }
 
 Flow step_get_slice(const Step& step) {
@@ -319,6 +320,14 @@ constexpr std::array<GeneralStep, kOpcodeCount> kGeneralSteps = [] {
   for (int i = 0; i < kOpcodeCount; ++i) steps[i] = general_step(static_cast<Opcode>(i));
   return steps;
 }();
+
+Ref plain_slice(Value container, Value lower, Value upper) {
+  const int64_t length = container.is<Str>() ? container.as<Str>()->length : container.as<List>()->size;
+  const size_t start = clamp_bound(lower, length, 0);
+  const size_t stop = std::max(start, clamp_bound(upper, length, length));
+  if (container.is<Str>()) return rt::str_substring(container.as<Str>(), start, stop);
+  return rt::make_list(container.as<List>()->span().subspan(start, stop - start));
+}
 
 rt::Failure raise_unbound(Str* name, VariableKind kind) {
   constexpr std::string_view kNoValue = "' where it is not associated with a value";

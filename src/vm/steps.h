@@ -79,6 +79,9 @@ inline constexpr int64_t kMostCounted = int64_t{1} << 61;
 // A dict loop's progress is its position, with the number of items seen above it.
 inline constexpr int kDictSeenShift = 31;
 
+// Of an exact string or list, between bounds that are small ints or None.
+Ref plain_slice(Value container, Value lower, Value upper);
+
 rt::Failure raise_unbound(Str* name, VariableKind kind);
 
 }  // namespace eml::vm
