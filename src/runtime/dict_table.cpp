@@ -4,6 +4,7 @@
 #include "runtime/containers.h"
 #include "runtime/dict_probe.h"
 #include "runtime/errors.h"
+#include "runtime/native.h"
 #include "runtime/numbers.h"
 #include "runtime/operations.h"
 #include "runtime/plain_values.h"
@@ -129,7 +130,7 @@ Result<int64_t> hash_dict_key(Value key) {
   Result<int64_t> hash = hash_of(key);
   if (hash.ok() || type_of(state.exception) != &type_error) return hash;
   const Ref reason = EML_TRY(str_of(take_exception()));
-  return raise(type_error, {"cannot use '", type_name(key), "' as a dict key (", reason.as<Str>(), ")"});
+  return raise(type_error, {"cannot use '", qualified_type_name(key), "' as a dict key (", reason.as<Str>(), ")"});
 }
 
 Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash) {

@@ -8,6 +8,7 @@ namespace {
 
 struct Traceback : Object {
   Ref inner;
+  Ref variables;
   const Code* code = nullptr;
   uint32_t offset = 0;
 };
@@ -41,6 +42,15 @@ void add_traceback(const Code* code, const Instruction* instruction) noexcept {
     exception->traceback = Ref::adopt(traceback);
   } catch (const std::bad_alloc&) {
     return;  // the exception matters more than this line of its history
+  }
+}
+
+void keep_in_traceback(std::span<const Value> variables) noexcept {
+  const Value traceback = state.exception.as<rt::Exception>()->traceback;
+  try {
+    if (is_traceback(traceback)) traceback.as<Traceback>()->variables = rt::make_tuple(variables);
+  } catch (const std::bad_alloc&) {
+    return;  // they go a little early
   }
 }
 

@@ -32,6 +32,8 @@ Instruction* unwind(Code* code, Value* registers, const Instruction* instruction
     if (state.exception != before) add_traceback(code, instruction);
   }
   if (index == kNoHandler) {
+    if (core.finalizers_matter && !code->is_generator)
+      keep_in_traceback({registers + code->kept_count, registers + code->variable_count});
     release_registers(registers + code->kept_count, registers + code->frame_size);
     return nullptr;
   }

@@ -1,4 +1,5 @@
 // Comparisons and logic, as jumps wherever only their truth is wanted.
+#include "runtime/set.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
@@ -62,7 +63,7 @@ Operand Compiler::evaluate_comparand(const Node* comparison) {
   const Node* value = comparison->value();
   if ((comparison->op == Op::In || comparison->op == Op::NotIn) && (value->is(Kind::List) || value->is(Kind::Set))) {
     if (Ref items = constant_items(value->children()))
-      return constant(value->is(Kind::Set) ? constant_set(items) : std::move(items));
+      return constant(value->is(Kind::Set) ? rt::frozenset_from(items) : std::move(items));
   }
   return evaluate(value);
 }

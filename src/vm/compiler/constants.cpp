@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "runtime/set.h"
 #include "translate/translate.h"
 #include "vm/compiler/compile.h"
 
@@ -141,12 +140,6 @@ BinaryOp binary_op_of(Op op) {
 Ref constant_value(const Node* node) { return fold(node, kFoldDepth); }
 
 Ref constant_items(Nodes items) { return fold_items(items, kFoldDepth); }
-
-Ref constant_set(Value items) {
-  // CPython builds it twice: from the items, and again from that set when it merges equal constants.
-  const Ref first = EML_TRY(rt::frozenset_from(items));
-  return rt::frozenset_from(EML_TRY(rt::tuple_from(first)));
-}
 
 Value docstring_of(const Node* definition) {
   const Nodes body = definition->is(Kind::Lambda) || definition->is(Kind::GeneratorExp) ? Nodes{} : definition->body();

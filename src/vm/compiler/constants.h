@@ -14,7 +14,5 @@ inline Opcode opcode_of(Op op) {
 Ref constant_value(const Node* node);
 // A tuple of the items' values, if all are constant.
 Ref constant_items(Nodes items);
-// The frozenset that CPython makes of these items when it compiles. Programs can see its order.
-Ref constant_set(Value items);
 
 }  // namespace eml::vm

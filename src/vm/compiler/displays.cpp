@@ -1,6 +1,7 @@
 // Lists, tuples, sets and dicts, written out or as comprehensions.
 #include <algorithm>
 
+#include "runtime/set.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
@@ -48,7 +49,7 @@ Operand Compiler::evaluate_set(const Node* node) {
   const bool at_once = !known && is_short_and_plain(items);
   for (const Node* item : at_once ? items : Nodes{}) push(item);
   const Operand set = call_helper(Helper::MakeSet, mark);
-  if (known) perform_helper(Helper::SetUpdate, {mark, constant(constant_set(known))});
+  if (known) perform_helper(Helper::SetUpdate, {mark, constant(rt::frozenset_from(known))});
   for (const Node* item : known || at_once ? Nodes{} : items) {
     const bool spread = item->is(Kind::Starred);
     perform_helper(spread ? Helper::SetUpdate : Helper::SetAdd, {mark, evaluate(spread ? item->value() : item)});

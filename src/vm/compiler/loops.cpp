@@ -1,6 +1,7 @@
 // Loops. Those over range(), enumerate(), zip() and a dict's views are run with none of those objects made.
 #include <algorithm>
 
+#include "runtime/set.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
@@ -67,7 +68,7 @@ LoopShape Compiler::start_iteration(const Node* iterable, bool wants_pairs) {
     push_copy(0);
   } else if (Ref known =
                  iterable->is(Kind::List) || iterable->is(Kind::Set) ? constant_items(iterable->children()) : Ref()) {
-    push_copy(constant(iterable->is(Kind::Set) ? constant_set(known) : std::move(known)));
+    push_copy(constant(iterable->is(Kind::Set) ? rt::frozenset_from(known) : std::move(known)));
   } else {
     push(iterable);
   }
