@@ -53,8 +53,8 @@ std::string operator_named(Op op, std::string_view suffix = "") {
 
 class Additions {
  public:
-  Additions(const Source& source, const Layout& layout, Diagnostics& diagnostics)
-      : source_(source), layout_(layout), diagnostics_(diagnostics) {}
+  Additions(const Source& source, Dialect dialect, const Layout& layout, Diagnostics& diagnostics)
+      : source_(source), dialect_(dialect), layout_(layout), diagnostics_(diagnostics) {}
 
   void check(Node* module) {
     walk(module, [&](const Node* node) {
@@ -88,7 +88,7 @@ class Additions {
 
   // Only an EML source can have them, since `compress` gives each statement a line.
   void refuse_shared_lines(Nodes statements) {
-    if (dialect_of(source_.name()) == Dialect::Python) return;
+    if (dialect_ == Dialect::Python) return;
     for (const Node* statement : statements) {
       if (!statement || !statement->is_statement() || statement->range.begin == 0) continue;
       const std::size_t before = source_.text().find_last_not_of(" \t\f", statement->range.begin - 1);
@@ -193,6 +193,7 @@ class Additions {
   }
 
   const Source& source_;
+  Dialect dialect_;
   const Layout& layout_;
   Diagnostics& diagnostics_;
   std::unordered_set<std::string_view> bound_;
@@ -201,8 +202,9 @@ class Additions {
 
 }  // namespace
 
-void report_additions(Node* module, const Source& source, const Layout& layout, Diagnostics& diagnostics) {
-  Additions(source, layout, diagnostics).check(module);
+void report_additions(Node* module, const Source& source, Dialect dialect, const Layout& layout,
+                      Diagnostics& diagnostics) {
+  Additions(source, dialect, layout, diagnostics).check(module);
 }
 
 }  // namespace eml

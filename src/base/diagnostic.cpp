@@ -1,5 +1,7 @@
 #include "base/diagnostic.h"
 
+#include <unistr.h>
+
 #include <algorithm>
 #include <array>
 
@@ -44,11 +46,16 @@ std::string painted(std::string_view text, std::string_view style, bool colour) 
   return "\x1b[" + std::string(style) + "m" + std::string(text) + "\x1b[0m";
 }
 
-// Control characters in a user's file must not reach the terminal.
+// Control characters and invalid bytes in a user's file must not reach the terminal.
 std::string printable(std::string_view text) {
   std::string shown(text);
   for (char& byte : shown) {
     if ((byte >= 0 && byte < ' ' && byte != '\t') || byte == '\x7f') byte = ' ';
+  }
+  auto* bytes = reinterpret_cast<std::uint8_t*>(shown.data());
+  for (std::size_t at = 0; const std::uint8_t* bad = u8_check(bytes + at, shown.size() - at);) {
+    at = bad - bytes;
+    shown[at] = '?';
   }
   return shown;
 }

@@ -65,7 +65,8 @@ std::unique_ptr<Program> load_program(Source source, Dialect dialect, const Load
   program.module = parse(program.source, dialect, program.arena, program.layout, diagnostics);
   program.parsed = diagnostics.empty();
   program.statement_count = static_cast<std::uint32_t>(program.module->body().size());
-  if (options.standard_only && is_eml) report_additions(program.module, program.source, program.layout, diagnostics);
+  if (options.standard_only && is_eml)
+    report_additions(program.module, program.source, dialect, program.layout, diagnostics);
 
   program.declared_names = options.declared;
   if (contains(options.bound, "list")) std::ranges::replace(program.declared_names, "lst", "list");

@@ -32,7 +32,8 @@ Translation compress_once(const Source& source, const CompressOptions& options, 
   drops_prologue = contract(*program, {.drops_prologue = drops_prologue,
                                        .restores_decorators = options.restore_decorators,
                                        .sums_anything = options.sums_anything});
-  if (options.standard_only) report_additions(program->module, source, program->layout, program->diagnostics);
+  if (options.standard_only)
+    report_additions(program->module, source, Dialect::Python, program->layout, program->diagnostics);
   if (!program->ok()) return {"", std::move(program->diagnostics)};
   return {Printer(*program, {.dialect = Dialect::Eml, .keeps_layout = true}).print_module(program->module)};
 }
