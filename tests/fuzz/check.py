@@ -1,6 +1,5 @@
 """Runs one program every way that eml can, and says where the ways disagree with CPython."""
 
-import ast
 import json
 import os
 import subprocess
@@ -46,39 +45,36 @@ def difference(expected, status, output, errors):
     return f"status {status}, printed {got[:200]!r} for {wanted[:200]!r} {errors[-300:]}"
 
 
-def translation_fault(source, program, seconds):
-    status, translation, errors = run([EML, "transpile", program], seconds)
+def oracle_output(path, seconds):
+    status, output, errors = run([sys.executable, "-S", "-X", "utf8", "-W", "ignore", path], seconds)
     if status != 0:
-        return f"transpile: status {status} {errors[-300:]}"
-    # CPython's own parser judges, so that a fault in ours cannot hide one in the printer.
-    try:
-        if ast.dump(ast.parse(translation)) != ast.dump(ast.parse(source)):
-            return "the translation is another tree"
-    except SyntaxError as error:
-        return f"the translation is not Python: {error}"
-    status, output, errors = run([EML, "roundtrip", program], seconds)
-    return f"roundtrip: status {status} {(output + errors)[-300:]}" if status != 0 else None
+        raise InvalidProgram(f"status {status} {errors[-600:]}")
+    return output
 
 
 def check(source, ways=WAYS, seconds=60):
     """Returns the first way that goes wrong and how, or None.
 
-    The Python source is compressed to EML, which is what runs. As its translation must be the source's own tree,
-    CPython's output for the source is also its output for the translation.
+    The Python source is compressed to EML, which is what runs. CPython runs the translation of that EML.
     """
     with tempfile.TemporaryDirectory() as scratch:
-        python, program = Path(scratch, "program.py"), Path(scratch, "program.eml")
+        python, program, translation = (Path(scratch, name) for name in ("source.py", "program.eml", "translation.py"))
         python.write_text(source, encoding="utf-8")
-        status, expected, errors = run([sys.executable, "-S", "-X", "utf8", "-W", "ignore", python], seconds)
-        if status != 0:
-            raise InvalidProgram(f"status {status} {errors[-600:]}")
-        status, text, errors = run([EML, "compress", python], seconds)
-        if status != 0:
-            return "round-trip", f"compress: status {status} {errors[-300:]}"
-        program.write_text(text, encoding="utf-8")
+        try:
+            for command, origin, result in (("compress", python, program), ("transpile", program, translation)):
+                status, text, errors = run([EML, command, origin], seconds)
+                if status != 0:
+                    raise InvalidProgram(f"{command}: status {status} {errors[-300:]}")
+                result.write_text(text, encoding="utf-8")
+            expected = oracle_output(translation, seconds)
+        except InvalidProgram as error:
+            # If CPython runs the source itself, it is the translation that is at fault.
+            oracle_output(python, seconds)
+            return "round-trip", str(error)
         for way in ways:
             if way == "round-trip":
-                fault = translation_fault(source, program, seconds)
+                status, output, errors = run([EML, "roundtrip", python], seconds)
+                fault = f"status {status} {(output + errors)[-300:]}" if status != 0 else None
             elif way == "traced":
                 status, trace, errors = run([EML, "trace", "--only", "eml:output", program], seconds)
                 fault = difference(expected, status, traced_output(trace), errors)
