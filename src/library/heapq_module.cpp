@@ -24,7 +24,7 @@ template <bool Max>
   const Value right = heap->items[Max ? first : second];
   Value low = left;
   Value high = right;
-  if (left.is_exactly<Tuple>() && right.is_exactly<Tuple>()) {
+  if (compares_as_tuple(left) && compares_as_tuple(right)) {
     const auto* ours = left.as<Tuple>();
     const auto* theirs = right.as<Tuple>();
     for (uint32_t i = 0; i < ours->size && i < theirs->size; ++i) {

@@ -31,6 +31,31 @@ inline Result<bool> beats(Value candidate, Value best) {
   return compare_truth(Op, candidate, best);
 }
 
+// The extreme of items that are all small ints or all immediate floats, else absent.
+template <CompareOp Op>
+Value extreme_number(std::span<const Value> items) {
+  const auto scan = [&](auto is_number, auto number) {
+    Value best = items[0];
+    auto best_number = (best.*number)();
+    for (const Value item : items) {
+      if (!(item.*is_number)()) return Value::absent();
+      if (Op == CompareOp::Less ? (item.*number)() < best_number : (item.*number)() > best_number) {
+        best = item;
+        best_number = (item.*number)();
+      }
+    }
+    return best;
+  };
+  if (items.empty()) return Value::absent();
+  if (items[0].is_small()) return scan(&Value::is_small, &Value::as_small);
+  return scan(&Value::is_immediate_float, &Value::as_immediate_float);
+}
+
+template <CompareOp Op>
+[[gnu::flatten]] Value extreme_number_in(Value sequence) {
+  return is_exact_sequence(sequence) ? extreme_number<Op>(items_of(sequence)) : Value::absent();
+}
+
 template <CompareOp Op>
 Ref extreme(const Args& arguments) {
   constexpr const char* kName = Op == CompareOp::Less ? "min" : "max";
@@ -38,6 +63,9 @@ Ref extreme(const Args& arguments) {
     Value best = arguments[0];
     for (size_t i = 1; i < arguments.count; ++i) best = EML_TRY(beats<Op>(arguments[i], best)) ? arguments[i] : best;
     return best;
+  }
+  if (arguments.count == 1 && arguments.names == nullptr) {
+    if (const Value best = extreme_number_in<Op>(arguments[0]); !best.is_absent()) return best;
   }
   EML_TRY(check_count(arguments, kName, 1, kAnyCount));
   const auto options = EML_TRY(parse_arguments(keywords_only(arguments), {kName, 0, 0}, {"key", "default"}));

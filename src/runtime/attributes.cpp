@@ -9,6 +9,7 @@ namespace eml::rt {
 namespace {
 
 constexpr size_t kNowhere = SIZE_MAX;
+constexpr size_t kKnownMissing = 61;
 
 size_t position_in(const std::vector<Str*>& names, const Str* name) {
   const bool is_interned = (name->flags & Str::kInterned) != 0;
@@ -181,7 +182,13 @@ Ref lookup_attribute(Value object, Str* name) {
   if (const Value own = own_attribute(object, name); !own.is_absent()) return own;
   if (found != nullptr) return bind_attribute(*found, object, type);
   if (type->spec.has_dict && name->bytes() == "__dict__") return instance_dict(object);
+  // hasattr in a loop asks the same question again and again.
+  static constinit std::pair<const Type*, const Str*> known_missing[kKnownMissing];
+  auto& known =
+      known_missing[(reinterpret_cast<uintptr_t>(type) >> 3 ^ reinterpret_cast<uintptr_t>(name) >> 4) % kKnownMissing];
+  if (known.first == type && known.second == name) return exhausted();
   EML_TRY(check_attribute_gap(type, name));
+  if ((name->flags & Str::kInterned) != 0) known = {type, name};
   return exhausted();
 }
 

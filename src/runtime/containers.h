@@ -24,6 +24,12 @@ inline std::span<const Value> items_of(Value sequence) {
 }
 inline bool is_exact_sequence(Value value) { return value.is_exactly<List>() || value.is_exactly<Tuple>(); }
 
+// A tuple, or an instance of a subclass that compares as one, such as a named tuple.
+inline bool compares_as_tuple(Value value) {
+  return value.is_exactly<Tuple>() ||
+         (value.is<Tuple>() && value.object()->type->spec.compare == tuple_type.spec.compare);
+}
+
 // As for_each, with no iterator for a list or tuple. `visit` takes a Ref.
 template <class Visit>
 Status for_each_item(Value iterable, Visit&& visit) {

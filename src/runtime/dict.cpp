@@ -258,8 +258,11 @@ Ref dict_in_place(BinaryOp /*op*/, Value self, Value other) {
 Status dict_merge(Dict* dict, Value mapping) { return merge_mapping(dict, mapping, dict_set_item); }
 
 Status dict_update(Value dict, Value source, StoreItem store) {
-  const bool is_mapping = source.is<Dict>() || (!is_exact_sequence(source) &&
-                                                !EML_TRY(find_attribute(source, EML_NAME("keys")))->is_exhausted());
+  const Type* type = type_of(source);
+  const bool has_no_keys =
+      is_exact_sequence(source) || (type->spec.next != nullptr && !type->spec.has_dict && !type->is_class);
+  const bool is_mapping =
+      source.is<Dict>() || (!has_no_keys && !EML_TRY(find_attribute(source, EML_NAME("keys")))->is_exhausted());
   return is_mapping ? merge_mapping(dict, source, store) : merge_pairs(dict, source, store);
 }
 

@@ -41,9 +41,11 @@ class MergeSort {
     int power;
   };
 
-  // After a failure every comparison is false, so the sort winds down with no further calls.
+  // After a failure the sort winds down, with no further calls.
   bool less(const SortItem& left, const SortItem& right) {
     if (left.key.is_small() && right.key.is_small()) return left.key.as_small() < right.key.as_small();
+    if (left.key.is_immediate_float() && right.key.is_immediate_float())
+      return left.key.as_immediate_float() < right.key.as_immediate_float();
     if (failed_) return false;
     Result<bool> result = compare_truth(CompareOp::Less, left.key, right.key);
     failed_ = !result.ok();

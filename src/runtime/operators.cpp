@@ -124,14 +124,14 @@ Result<bool> compare_truth(CompareOp op, Value left, Value right) {
     if (is_equality(op)) return str_equal(left.as<Str>(), right.as<Str>()) == (op == CompareOp::Equal);
     return ordering_satisfies(op, str_compare(left.as<Str>(), right.as<Str>()));
   }
-  const bool are_tuples = left.is_exactly<Tuple>() && right.is_exactly<Tuple>();
+  const bool are_tuples = compares_as_tuple(left) && type_of(right) == left.object()->type;
   const Ref result = EML_TRY(are_tuples ? compare_sequences(op, left, right) : compare(op, left, right));
   return result->is_bool() ? result->is_true() : is_truthy(result);
 }
 
 Result<bool> same_or_equal(Value left, Value right) {
   if (left == right) return true;
-  if (left.is_exactly<Tuple>() && right.is_exactly<Tuple>()) {
+  if (compares_as_tuple(left) && compares_as_tuple(right)) {
     // Keys made of small ints and shared strings are settled without a call.
     const std::span<const Value> ours = left.as<Tuple>()->span();
     const std::span<const Value> theirs = right.as<Tuple>()->span();

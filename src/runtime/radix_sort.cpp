@@ -26,10 +26,11 @@ Column column_of(Value value) {
 }
 
 uint64_t image_of(Value value, Column column, size_t offset) {
-  if (column == Column::Ints)
-    return (value.is_small() ? value : Value::small(value.is_true() ? 1 : 0)).bits() ^ kSignBit;
+  if (value.is_bool()) value = Value::small(value.is_true() ? 1 : 0);
+  if (column == Column::Ints) return value.bits() ^ kSignBit;
   if (column == Column::Floats) {
-    const auto bits = std::bit_cast<uint64_t>(float_value(value) + 0.0);  // the addition turns -0.0 into 0.0
+    const double number = value.is_small() ? static_cast<double>(value.as_small()) : float_value(value);
+    const auto bits = std::bit_cast<uint64_t>(number + 0.0);  // the addition turns -0.0 into 0.0
     return (bits & kSignBit) != 0 ? ~bits : bits | kSignBit;
   }
   const std::string_view rest = value.as<Str>()->bytes().substr(offset);
@@ -45,18 +46,21 @@ class RadixSort {
   RadixSort(const Value* keys, size_t size) : keys_(keys), size_(size) {}
 
   bool find_columns() {
-    in_tuples_ = keys_[0].is_exactly<Tuple>();
+    in_tuples_ = compares_as_tuple(keys_[0]);
     width_ = in_tuples_ ? keys_[0].as<Tuple>()->size : 1;
     if (width_ == 0 || width_ > kMostColumns) return false;
     for (size_t column = 0; column < width_; ++column) {
       columns_[column] = column_of(cell(0, column));
       if (columns_[column] == Column::Unordered) return false;
     }
-    for (size_t row = 1; row < size_; ++row) {
-      if (in_tuples_ && (!keys_[row].is_exactly<Tuple>() || keys_[row].as<Tuple>()->size != width_)) return false;
+    for (size_t row = 0; row < size_; ++row) {
+      if (in_tuples_ && (!compares_as_tuple(keys_[row]) || keys_[row].as<Tuple>()->size != width_)) return false;
       for (size_t column = 0; column < width_; ++column) {
-        if (column_of(cell(row, column)) != columns_[column]) return false;
+        if (!admit(cell(row, column), column)) return false;
       }
+    }
+    for (size_t column = 0; column < width_; ++column) {
+      if (columns_[column] == Column::Floats && has_long_ints_[column]) return false;
     }
     return true;
   }
@@ -94,6 +98,17 @@ class RadixSort {
 
   Value cell(size_t row, size_t column) const {
     return in_tuples_ ? keys_[row].as<Tuple>()->items()[column] : keys_[row];
+  }
+
+  // Ints may share a column with floats, if a float can hold each of them exactly.
+  bool admit(Value value, size_t column) {
+    constexpr int64_t kExactLimit = int64_t{1} << 53;
+    const Column kind = column_of(value);
+    has_long_ints_[column] |= value.is_small() && std::abs(value.as_small()) > kExactLimit;
+    if (kind == columns_[column]) return true;
+    if (std::max(kind, columns_[column]) != Column::Floats) return false;
+    columns_[column] = Column::Floats;
+    return true;
   }
 
   void sort_level(std::span<Entry> entries, Level level) {
@@ -153,6 +168,7 @@ class RadixSort {
   bool in_tuples_ = false;
   size_t width_ = 0;
   Column columns_[kMostColumns] = {};
+  bool has_long_ints_[kMostColumns] = {};
   std::unique_ptr<Entry[]> spare_;
 };
 

@@ -79,6 +79,15 @@ void reserve_for(Set* set, size_t extra) {
   }
 }
 
+// True only if they are equal, and that shows without a call.
+inline bool are_plainly_equal(Value left, Value right) {
+  if (left.is_exactly<Str>()) return right.is_exactly<Str>() && str_equal(left.as<Str>(), right.as<Str>());
+  if (!left.is_exactly<Tuple>() || !right.is_exactly<Tuple>()) return false;
+  const std::span<const Value> ours = left.as<Tuple>()->span();
+  const std::span<const Value> theirs = right.as<Tuple>()->span();
+  return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end());
+}
+
 // The entry that holds the key, or else the one where it belongs.
 [[gnu::always_inline]] inline Result<SetEntry*> search(Set* set, Value key, int64_t hash) {
   if (set->table != nullptr) [[likely]] {
@@ -90,8 +99,7 @@ void reserve_for(Set* set, size_t extra) {
     });
     if (found->key.is_absent()) return removed != nullptr ? removed : found;
     if (found->key == key) return found;
-    if (key.is_exactly<Str>() && found->key.is_exactly<Str>() && str_equal(key.as<Str>(), found->key.as<Str>()))
-      return found;
+    if (are_plainly_equal(key, found->key)) return found;
   }
   return search_slowly(set, key, hash);
 }

@@ -18,17 +18,6 @@ constexpr std::string_view kBinaryNames[kBinaryOps] = {"add", "sub", "mul",    "
                                                        "mod", "pow", "lshift", "rshift",  "and",
                                                        "or",  "xor", "matmul", "divmod"};
 
-[[gnu::noinline]] Str* spell(SpecialMethod method) {
-  switch (method.slot) {
-    case Slot::Compare: return intern(join_pieces({"__", kCompareNames[method.op], "__"}));
-    case Slot::Unary: return intern(join_pieces({"__", kUnaryNames[method.op], "__"}));
-    case Slot::Binary: return intern(join_pieces({"__", kBinaryNames[method.op], "__"}));
-    case Slot::Reflected: return intern(join_pieces({"__r", kBinaryNames[method.op], "__"}));
-    case Slot::InPlace: return intern(join_pieces({"__i", kBinaryNames[method.op], "__"}));
-    default: return intern(join_pieces({"__", kSingleNames[static_cast<size_t>(method.slot)], "__"}));
-  }
-}
-
 bool has_bit(uint16_t mask, uint8_t op) { return (mask >> op & 1) != 0; }
 
 // Whether the type has this operation, and has not merely copied it from its base.
@@ -252,10 +241,15 @@ constexpr MethodDef kNew{"__new__", call_new};
 
 }  // namespace
 
-Str* SpecialMethod::name() const {
-  static constinit Str* names[static_cast<size_t>(Slot::InPlace) + 1][kBinaryOps] = {};
-  Str*& known = names[static_cast<size_t>(slot)][op];
-  return known != nullptr ? known : known = spell(*this);
+Str* SpecialMethod::spell() const {
+  switch (slot) {
+    case Slot::Compare: return intern(join_pieces({"__", kCompareNames[op], "__"}));
+    case Slot::Unary: return intern(join_pieces({"__", kUnaryNames[op], "__"}));
+    case Slot::Binary: return intern(join_pieces({"__", kBinaryNames[op], "__"}));
+    case Slot::Reflected: return intern(join_pieces({"__r", kBinaryNames[op], "__"}));
+    case Slot::InPlace: return intern(join_pieces({"__i", kBinaryNames[op], "__"}));
+    default: return intern(join_pieces({"__", kSingleNames[static_cast<size_t>(slot)], "__"}));
+  }
 }
 
 void add_special_methods(Type* type, Dict* attributes) {

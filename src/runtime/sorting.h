@@ -16,7 +16,7 @@ struct SortItem {
 Status merge_sort(std::span<SortItem> items);
 
 // Sorts `values` by `keys`, which may be the same array, without comparing objects. That needs keys of one totally
-// ordered kind: small ints, floats, narrow strs, or tuples whose columns are each of one such kind.
+// ordered kind: small ints and floats, narrow strs, or tuples whose columns are each of one such kind.
 // Returns false, having changed nothing, if they are not, or if the order is so nearly right that merging is quicker.
 bool try_radix_sort(const Value* keys, std::span<Value> values);
 

@@ -37,23 +37,28 @@ enum class Slot : uint8_t {
   InPlace,
 };
 
+inline constexpr uint8_t kCompareOps = static_cast<uint8_t>(CompareOp::GreaterEqual) + 1;
+inline constexpr uint8_t kUnaryOps = static_cast<uint8_t>(UnaryOp::Absolute) + 1;
+inline constexpr uint8_t kBinaryOps = static_cast<uint8_t>(BinaryOp::DivMod) + 1;
+inline constexpr uint8_t kInPlaceOps = kBinaryOps - 1;  // all but divmod
+
 struct SpecialMethod {
   Slot slot = Slot::Init;
   uint8_t op = 0;
 
   bool operator==(const SpecialMethod&) const = default;
-  Str* name() const;
+  Str* name() const {
+    static constinit Str* names[static_cast<size_t>(Slot::InPlace) + 1][kBinaryOps] = {};
+    Str*& known = names[static_cast<size_t>(slot)][op];
+    return known != nullptr ? known : known = spell();
+  }
+  Str* spell() const;
 };
 
 template <class Op>
 constexpr SpecialMethod special(Slot slot, Op op) {
   return {slot, static_cast<uint8_t>(op)};
 }
-
-inline constexpr uint8_t kCompareOps = static_cast<uint8_t>(CompareOp::GreaterEqual) + 1;
-inline constexpr uint8_t kUnaryOps = static_cast<uint8_t>(UnaryOp::Absolute) + 1;
-inline constexpr uint8_t kBinaryOps = static_cast<uint8_t>(BinaryOp::DivMod) + 1;
-inline constexpr uint8_t kInPlaceOps = kBinaryOps - 1;  // all but divmod
 
 // A built-in type's operation as a method: a slot_wrapper_type, or a method_wrapper_type once it has a receiver.
 struct SlotWrapper : Object {

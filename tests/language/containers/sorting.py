@@ -54,7 +54,8 @@ floats = [(below(9) - 4) * 10.0 ** (below(5) * 70 - 150) * (-1) ** below(2) for 
 ints = [(below(99) - 50) << below(56) for _ in range(300)]
 flags = [below(2) == 1 for _ in range(300)]
 with_nan = [float("nan") if below(9) == 0 else float(below(50)) for _ in range(300)]
-for keys in (words, floats, ints, flags, with_nan, list(zip(flags, words, floats)), words + ["wide ✓"], ints + floats):
+mixed = [(below(9) - 4, (below(9) - 4) / 2, True)[below(3)] for _ in range(300)]
+for keys in (words, floats, ints, flags, with_nan, list(zip(flags, words, floats)), words + ["wide ✓"], ints + floats, mixed):
     order = range(len(keys))
     print(digest(sorted(keys)), digest(sorted(order, key=keys.__getitem__, reverse=True)))
 
