@@ -39,7 +39,7 @@ test-clients: all node_modules
 	node --test tests/clients/*.test.mjs
 
 test-sanitized:
-	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS=-DEML_SANITIZE=ON
+	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS="-DEML_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug"
 	@scripts/install-packages test
 	EML=$(abspath build-sanitized)/eml python3 tests/language/run.py --modes off always collect
 
@@ -55,7 +55,9 @@ bench: all
 	CPYTHON="$(CPYTHON)" PYPY="$(PYPY)" bench/run
 
 fuzz: all
+	@scripts/install-packages fuzz
 	"$(CPYTHON)" tests/fuzz/run.py
+	tests/fuzz/run-targets
 
 package: all
 	@scripts/install-packages package
@@ -65,4 +67,4 @@ install: all
 	cmake --install $(BUILD) --prefix $(PREFIX) --strip
 
 clean:
-	rm -rf $(BUILD) build-sanitized
+	rm -rf $(BUILD) build-sanitized build-fuzz

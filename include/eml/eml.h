@@ -45,11 +45,11 @@ struct Execution {
   std::string output;
   std::string errors;  // What `eml run` would write to standard error, such as a traceback.
   std::vector<Message> messages;
-  std::string events;  // From trace() only: eml-trace-v1, as JSON lines.
+  std::string events;  // From trace_run() only: eml-trace-v1, as JSON lines.
 };
 
 Execution run(std::string_view source, const Settings& settings = {});
-Execution trace(std::string_view source, const Settings& settings = {});
+Execution trace_run(std::string_view source, const Settings& settings = {});
 
 }  // namespace v1
 }  // namespace eml

@@ -6,7 +6,7 @@
 #include "engine/choice.h"
 #include "engine/native.h"
 
-namespace eml::v1 {
+namespace eml::inline v1 {
 namespace {
 
 constinit std::mutex machine_mutex;
@@ -87,11 +87,11 @@ Translated translate_python(std::string_view source) { return translate_from(Dia
 
 Execution run(std::string_view source, const Settings& settings) { return execute_in_turn(source, settings, nullptr); }
 
-Execution trace(std::string_view source, const Settings& settings) {
+Execution trace_run(std::string_view source, const Settings& settings) {
   trace::Writer writer({.deterministic = settings.deterministic});
   Execution execution = execute_in_turn(source, settings, &writer);
   execution.events = writer.text();
   return execution;
 }
 
-}  // namespace eml::v1
+}  // namespace eml::inline v1

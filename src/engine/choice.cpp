@@ -10,10 +10,16 @@
 namespace eml::engine {
 namespace {
 
-// CPython calls these at moments that the native runtime does not have.
-constexpr std::string_view kUnsupportedMethods[] = {"__del__", "__mro_entries__", "__buffer__"};
+// CPython consults these at moments that the native runtime does not have.
+constexpr std::string_view kUnsupportedMembers[] = {"__class__", "__del__", "__mro_entries__", "__buffer__"};
 // Variables that Python's import system gives to every module, and ours does not.
 constexpr std::string_view kImportVariables[] = {"__builtins__", "__cached__", "__loader__", "__package__", "__spec__"};
+
+bool changes_a_class(const Node* target) {
+  if (target->is(Kind::Attribute)) return target->text == "__class__" || target->text == "__bases__";
+  const Nodes parts = target->is(Kind::Tuple) || target->is(Kind::List) ? target->children() : Nodes();
+  return std::any_of(parts.begin(), parts.end(), changes_a_class);
+}
 
 std::string_view syntax_only_python_runs(const Node* node) {
   switch (node->kind) {
@@ -23,6 +29,10 @@ std::string_view syntax_only_python_runs(const Node* node) {
     case Kind::With: return node->has(kAsync) ? "async with" : "";
     case Kind::Await: return "await";
     case Kind::Try: return node->has(kExceptStar) ? "except*" : "";
+    case Kind::Assign:
+      return std::any_of(node->targets().begin(), node->targets().end(), changes_a_class)
+                 ? "changing a class or its bases"
+                 : "";
     case Kind::TemplateStr: return "a t-string";
     case Kind::TypeAlias: return "a type statement";
     case Kind::TypeParam: return "a type parameter";
@@ -152,7 +162,7 @@ class Survey {
     const Range first = symbol.references.front().node->range;
     const ScopeKind scope = symbol.owner->kind;
     if (symbol.is_bound) {
-      if (scope == ScopeKind::Class && is_among(kUnsupportedMethods)) refuse(first, std::string(name));
+      if (scope == ScopeKind::Class && is_among(kUnsupportedMembers)) refuse(first, std::string(name));
       if (scope == ScopeKind::Module && name == "__getattr__") refuse(first, "a module's __getattr__");
       return;
     }

@@ -127,6 +127,8 @@ class ChoiceTest(CliTest):
             ("eval('1')", "the builtin eval"),
             ("class A(metaclass=type):\n    pass", "a metaclass"),
             ("class A: None => __del__", "__del__"),
+            ("1, int => n, n.__class__", "changing a class"),
+            ("class A: int => __class__", "__class__"),
             ("import sys; sys.settrace(None)", "sys.settrace"),
             ("from sys import settrace", "sys.settrace"),
             ("(lambda: 0).__code__", "function.__code__"),

@@ -33,8 +33,8 @@ int main() {
   expect("no Python", contains(eml::run("import numpy\n").errors, "module numpy"));
   settings.max_steps = 1000;
   expect("step limit", contains(eml::run("while True:\n    pass\n", settings).errors, "StepLimitExceeded"));
-  expect("trace", contains(eml::trace("5 => x\n").events, R"("name":"x","value":"5")"));
-  expect("trace of an error", contains(eml::trace("x = 5\n").events, "eml:compile:error"));
+  expect("trace", contains(eml::trace_run("5 => x\n").events, R"("name":"x","value":"5")"));
+  expect("trace of an error", contains(eml::trace_run("x = 5\n").events, "eml:compile:error"));
 
   for (int round = 0; round < 50; ++round) {
     std::string output;
