@@ -1,6 +1,4 @@
 // Reading and writing the attributes of any object.
-#include <algorithm>
-
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 #include "runtime/python_names.h"
@@ -106,46 +104,6 @@ Ref own_attributes(Value object) {
 Ref instance_dict(Value object) {
   if (object.is<Instance>() && !state.instances_use_dicts) return raise_gap({"__dict__, reached by a computed name,"});
   return dict_of(object, true);
-}
-
-Status change_class(Value object, Value new_class) {
-  if (new_class.is_absent()) return raise(type_error, {"can't delete __class__ attribute"});
-  if (!new_class.is<Type>()) {
-    return raise(type_error, {"__class__ must be set to a class, not '", type_name(new_class), "' object"});
-  }
-  Type* from = type_of(object);
-  Type* to = new_class.as<Type>();
-  if (!from->is_class || !to->is_class) {
-    return raise(type_error, {"__class__ assignment only supported for mutable types or ModuleType subclasses"});
-  }
-  if (builtin_base_of(from) != builtin_base_of(to) || from->spec.has_dict != to->spec.has_dict ||
-      !std::is_permutation(from->details->declared_slots.begin(), from->details->declared_slots.end(),
-                           to->details->declared_slots.begin(), to->details->declared_slots.end())) {
-    return raise(type_error,
-                 {"__class__ assignment: '", to->spec.name, "' object layout differs from '", from->spec.name, "'"});
-  }
-  std::vector<std::pair<Ref, Ref>> moved;
-  if (object.is<Instance>()) {
-    auto* instance = object.as<Instance>();
-    const std::vector<Str*>& layout = from->details->layout;
-    for (size_t i = 0; i < std::min(layout.size(), instance->slot_count()); ++i) {
-      moved.emplace_back(layout[i], Ref::adopt(std::exchange(instance->slots()[i], Value::absent())));
-    }
-    if (instance->overflow && !state.instances_use_dicts) {
-      const Ref overflow = std::move(instance->overflow);
-      size_t position = 0;
-      while (const DictEntry* entry = overflow.as<Dict>()->next_entry(position)) {
-        moved.emplace_back(entry->key, entry->value);
-      }
-    }
-    to->first_size_class = std::min(to->first_size_class, instance->size_class);
-  }
-  object.object()->type = to;
-  class_changed();
-  for (const auto& [name, value] : moved) {
-    if (value) store_own_attribute(object, name.as<Str>(), value);
-  }
-  return Ok{};
 }
 
 Status check_attribute_gap(Type* type, Str* name) {

@@ -143,7 +143,9 @@ Result<DeclaredSlots> read_slots(const Str* class_name, const Dict* attributes, 
 }
 
 Status prepare_attributes(Dict* attributes, TypeDetails& details) {
-  if (dict_find_str(attributes, EML_NAME("__del__")) != nullptr) return raise_gap({"a class with __del__"});
+  for (Str* name : {EML_NAME("__del__"), EML_NAME("__class__")}) {
+    if (dict_find_str(attributes, name) != nullptr) return raise_gap({"a class that defines ", name});
+  }
   if (DictEntry* entry = dict_find_str(attributes, EML_NAME("__qualname__"))) {
     details.qualified_name = dict_remove(attributes, entry);
     if (!details.qualified_name->is<Str>()) {

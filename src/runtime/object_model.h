@@ -36,7 +36,6 @@ Ref own_attributes(Value object);
 bool store_own_attribute(Value object, Str* name, Value value);
 // The object's `__dict__`. Its type must have TypeSpec::has_dict.
 Ref instance_dict(Value object);
-Status change_class(Value object, Value new_class);
 
 // As default_get_attribute, but Value::exhausted() if nothing has the name.
 Ref lookup_attribute(Value object, Str* name);

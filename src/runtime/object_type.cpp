@@ -26,6 +26,17 @@ Ref init_subclass(const Args& arguments) {
   return raise(type_error, {name, ".__init_subclass__() takes no arguments (", arguments.count - 1, " given)"});
 }
 
+Status change_class(Value self, Value new_class) {
+  if (new_class.is_absent()) return raise(type_error, {"can't delete __class__ attribute"});
+  if (!new_class.is<Type>())
+    return raise(type_error, {"__class__ must be set to a class, not '", type_name(new_class), "' object"});
+  if (!type_of(self)->is_class || !new_class.as<Type>()->is_class) {
+    return raise(type_error, {"__class__ assignment only supported for mutable types or ModuleType subclasses"});
+  }
+  // Machine code relies on an object keeping its class.
+  return raise_gap({"assigning to __class__"});
+}
+
 Ref get_doc(Value self) {
   const Value own = own_attribute(self, EML_NAME("__doc__"));
   if (own.is_absent()) return raise_gap({"the __doc__ of a '", type_name(self), "' object"});

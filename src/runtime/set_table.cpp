@@ -3,6 +3,7 @@
 
 #include "base/function_ref.h"
 #include "runtime/containers.h"
+#include "runtime/plain_values.h"
 #include "runtime/prelude.h"
 #include "runtime/set_algebra.h"
 
@@ -79,15 +80,6 @@ void reserve_for(Set* set, size_t extra) {
   }
 }
 
-// True only if they are equal, and that shows without a call.
-inline bool are_plainly_equal(Value left, Value right) {
-  if (left.is_exactly<Str>()) return right.is_exactly<Str>() && str_equal(left.as<Str>(), right.as<Str>());
-  if (!left.is_exactly<Tuple>() || !right.is_exactly<Tuple>()) return false;
-  const std::span<const Value> ours = left.as<Tuple>()->span();
-  const std::span<const Value> theirs = right.as<Tuple>()->span();
-  return std::equal(ours.begin(), ours.end(), theirs.begin(), theirs.end());
-}
-
 // The entry that holds the key, or else the one where it belongs.
 [[gnu::always_inline]] inline Result<SetEntry*> search(Set* set, Value key, int64_t hash) {
   if (set->table != nullptr) [[likely]] {
@@ -99,7 +91,7 @@ inline bool are_plainly_equal(Value left, Value right) {
     });
     if (found->key.is_absent()) return removed != nullptr ? removed : found;
     if (found->key == key) return found;
-    if (are_plainly_equal(key, found->key)) return found;
+    if (plain_likeness(key, found->key) == Likeness::Equal) return found;
   }
   return search_slowly(set, key, hash);
 }
@@ -272,6 +264,20 @@ Status set_add(Set* set, Value key) { return add_hashed(set, key, EML_TRY(hash_e
 
 Result<bool> set_contains(Set* set, Value key) {
   return is_live(*EML_TRY(search(set, key, EML_TRY(hash_for_lookup(key)))));
+}
+
+std::optional<bool> set_contains_plain(const Set* set, Value key) {
+  const std::optional<int64_t> hash = key.is_small() ? hash_small(key.as_small()) : plain_hash(key);
+  if (!hash) return std::nullopt;
+  if (set->table == nullptr) return false;
+  Likeness likeness = Likeness::Different;
+  probe(set->table, set->mask, *hash, [&](const SetEntry& entry) {
+    if (entry.key.is_absent()) return true;
+    if (entry.hash == *hash) likeness = entry.key == key ? Likeness::Equal : plain_likeness(key, entry.key);
+    return likeness != Likeness::Different;
+  });
+  if (likeness == Likeness::Unknown) return std::nullopt;
+  return likeness == Likeness::Equal;
 }
 
 Result<bool> set_discard(Set* set, Value key) { return discard(set, key, EML_TRY(hash_for_lookup(key))); }

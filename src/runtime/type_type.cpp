@@ -175,17 +175,6 @@ constexpr MethodDef kTypeMethods[] = {
      Convention::OneArgument},
 };
 
-// An object may claim another class through its `__class__`.
-Result<bool> claims_class(Value value, const Type* type) {
-  Type* actual = type_of(value);
-  if (actual->spec.get_attribute == nullptr &&
-      type_of(*find_in_type(actual, EML_NAME("__class__"))) == &getset_descriptor_type) {
-    return false;
-  }
-  const Ref claimed = EML_TRY(find_attribute(value, EML_NAME("__class__")));
-  return claimed->is<Type>() && is_subtype(claimed.as<Type>(), type);
-}
-
 Result<bool> any_member(Value value, Value members, Result<bool> (*check)(Value, Value), std::string_view where) {
   EML_TRY(check_native_depth(where));
   for (const Value member : members.as<Tuple>()->span()) {
@@ -197,10 +186,7 @@ Result<bool> any_member(Value value, Value members, Result<bool> (*check)(Value,
 }  // namespace
 
 Result<bool> isinstance(Value value, Value classes) {
-  if (classes.is<Type>()) {
-    if (is_instance(value, *classes.as<Type>())) return true;
-    return type_of(value)->is_class ? claims_class(value, classes.as<Type>()) : false;
-  }
+  if (classes.is<Type>()) return is_instance(value, *classes.as<Type>());
   if (type_of(classes) == &union_type) classes = union_members(classes);
   if (classes.is<Tuple>()) return any_member(value, classes, isinstance, " in __instancecheck__");
   if (type_of(classes) == &generic_alias_type) {

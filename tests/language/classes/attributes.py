@@ -95,24 +95,7 @@ attempt(lambda: Shadowing().shared)
 print(slotted._Slotted__hidden, Slotted.x, hasattr(slotted, "__dict" + "__"))
 
 
-class Left:
-    def __init__(self):
-        self.a, self.b, self.c = 1, 2, 3
-
-
-class Right:
-    def __init__(self):
-        self.c, self.d = 0, 0
-
-    def total(self):
-        return self.a + self.b * self.c
-
-
-changed = Left()
-changed.__class__ = Right
-print(changed.total(), hasattr(changed, "d"))
-attempt(lambda: setattr(changed, "__class__", Slotted))
 try:
-    changed.missing
+    late.missing
 except AttributeError as error:
-    print(error.name, error.obj is changed)
+    print(error.name, error.obj is late)
