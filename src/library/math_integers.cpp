@@ -17,6 +17,11 @@ Ref apply(MpzOperation operation, Value left, Value right) {
 }
 
 Ref factorial_of(uint64_t count) {
+  if (count <= 20) {
+    int64_t product = 1;
+    for (int64_t factor = 2; factor <= static_cast<int64_t>(count); ++factor) product *= factor;
+    return make_int(product);
+  }
   check_bit_count(static_cast<double>(count) * std::bit_width(count));
   Mpz result;
   mpz_fac_ui(result.get(), count);
@@ -38,6 +43,12 @@ Ref count_choices(const Args& arguments, bool ordered) {
   const uint64_t picked = IntView(k).limb(0);
   const IntView total(n);
   check_bit_count(static_cast<double>(picked) * static_cast<double>(total.bit_length()));
+  if (!ordered && total.size() == 1 && total.limb(0) <= 61) {
+    // Each step's product stays below 2^64.
+    uint64_t ways = 1;
+    for (uint64_t i = 0; i < picked; ++i) ways = ways * (total.limb(0) - i) / (i + 1);
+    return int_from_pair(ways, false);
+  }
   Mpz result;
   if (total.size() <= 1) {
     mpz_bin_uiui(result.get(), total.limb(0), picked);
@@ -77,7 +88,11 @@ Ref gcd(const Args& arguments) {
 Ref lcm(const Args& arguments) {
   EML_TRY(reject_keywords(arguments, "math.lcm"));
   Ref result = Value::small(1);
-  for (size_t i = 0; i < arguments.count; ++i) result = apply(mpz_lcm, result, EML_TRY(to_index(arguments[i])));
+  for (size_t i = 0; i < arguments.count; ++i) {
+    const Ref next = EML_TRY(to_index(arguments[i]));
+    const bool small = IntView(result).bit_length() + IntView(next).bit_length() < 62;
+    result = small ? make_int(std::lcm(result->as_small(), next->as_small())) : apply(mpz_lcm, result, next);
+  }
   return result;
 }
 

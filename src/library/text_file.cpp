@@ -189,11 +189,10 @@ class TextFile : public Object {
 
   // Keeps the bytes of an unfinished character for the next call.
   Ref decode(std::string_view bytes, bool is_final) {
-    if (decoder_.passes_ascii() && is_all_ascii(bytes)) return make_ascii(bytes);
-    may_have_lost_bytes_ = !decoder_.is_strict();
-    StrBuilder out;
-    undecoded_ = bytes.substr(EML_TRY(decoder_.decode(out, bytes, is_final)));
-    return out.finish();
+    if (!decoder_.is_strict() && !(decoder_.passes_ascii() && is_all_ascii(bytes))) may_have_lost_bytes_ = true;
+    Ref text = EML_TRY(decoder_.decode(bytes, is_final));
+    undecoded_ = bytes;
+    return text;
   }
 
   // False if there was nothing to add.

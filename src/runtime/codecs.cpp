@@ -14,8 +14,7 @@ constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
 constexpr std::string_view kLittleMark = "\xFF\xFE";
 constexpr std::string_view kBigMark = "\xFE\xFF";
 
-// These two faults go away if more bytes follow.
-constexpr char kUnexpectedEnd[] = "unexpected end of data";
+// Like kUnexpectedEnd, this fault goes away if more bytes follow.
 constexpr char kTruncated[] = "truncated data";
 constexpr char kUnmapped[] = "character maps to <undefined>";
 
@@ -94,40 +93,16 @@ Utf8Sequence read_utf16(std::string_view bytes, bool big, bool allow_surrogates)
                           : Utf8Sequence{0, 2, "illegal UTF-16 surrogate"};
 }
 
+bool has_surrogates(const Str* text) {
+  return text->is_wide() && std::any_of(text->wide(), text->wide() + text->length, unicode::is_surrogate);
+}
+
 void append_utf16_unit(std::string& out, char32_t unit, bool big) {
   out += static_cast<char>(big ? unit >> 8 : unit);
   out += static_cast<char>(big ? unit : unit >> 8);
 }
 
 }  // namespace
-
-Utf8Sequence read_utf8(std::string_view bytes, bool allow_surrogates) {
-  const auto lead = static_cast<uint8_t>(bytes[0]);
-  if (lead < 0x80) return {lead, 1};
-  if (lead < 0xC2 || lead > 0xF4) return {0, 1, "invalid start byte"};
-  const size_t size = std::countl_one(lead);
-  // The second byte's range rules out overlong forms, surrogates and what lies past U+10FFFF.
-  uint8_t least = lead == 0xE0 ? 0xA0 : (lead == 0xF0 ? 0x90 : 0x80);
-  uint8_t most = lead == 0xED && !allow_surrogates ? 0x9F : (lead == 0xF4 ? 0x8F : 0xBF);
-  char32_t code = lead & (0x7F >> size);
-  for (size_t i = 1; i < size; ++i, least = 0x80, most = 0xBF) {
-    if (i == bytes.size()) return {0, i, kUnexpectedEnd};
-    const auto byte = static_cast<uint8_t>(bytes[i]);
-    if (byte < least || byte > most) return {0, i, "invalid continuation byte"};
-    code = code << 6 | (byte & 0x3F);
-  }
-  return {code, size};
-}
-
-void append_utf8_character(std::string& out, char32_t code) {
-  if (code < 0x80) {
-    out += static_cast<char>(code);
-    return;
-  }
-  int following = code < 0x800 ? 1 : (code < 0x10000 ? 2 : 3);
-  out += static_cast<char>(0xFF80 >> following | code >> (6 * following));
-  while (following-- > 0) out += static_cast<char>(0x80 | (code >> (6 * following) & 0x3F));
-}
 
 Result<Codec> Codec::find(Value encoding, Value errors) {
   Codec codec;
@@ -212,6 +187,10 @@ Status Codec::encode(std::string& out, Str* text) {
     out += text->bytes();
     return Ok{};
   }
+  if (encoding_ == Encoding::Utf8 && !has_surrogates(text)) {
+    append_utf8(out, text);
+    return Ok{};
+  }
   for (size_t i = 0; i < text->length; ++i) {
     if (encode_character(out, text->at(i))) continue;
     size_t stop = i + 1;
@@ -263,7 +242,17 @@ Result<size_t> Codec::decode_fault(StrBuilder& out, std::string_view bytes, size
   return faulty.size();
 }
 
-Result<size_t> Codec::decode(StrBuilder& out, std::string_view bytes, bool is_final) {
+Ref Codec::decode(std::string_view& bytes, bool is_final) {
+  if (passes_ascii() && is_all_ascii(bytes)) return make_ascii(std::exchange(bytes, {}));
+  if (encoding_ == Encoding::Utf8) {
+    if (Ref text = decode_valid_utf8(bytes, is_final)) return text;
+  }
+  StrBuilder out;
+  bytes.remove_prefix(EML_TRY(decode_each(out, bytes, is_final)));
+  return out.finish();
+}
+
+Result<size_t> Codec::decode_each(StrBuilder& out, std::string_view bytes, bool is_final) {
   size_t dropped = 0;  // a UTF-8 mark, which positions in errors do not count
   size_t position = 0;
   if (encoding_ == Encoding::Utf8Sig) {
@@ -316,11 +305,7 @@ Ref encode_str(Str* text, Value encoding, Value errors) {
 
 Ref decode_bytes(std::string_view bytes, Value encoding, Value errors) {
   if (bytes.empty()) return empty_str();
-  Codec codec = EML_TRY(Codec::find(encoding, errors));
-  if (codec.passes_ascii() && is_all_ascii(bytes)) return make_ascii(bytes);
-  StrBuilder out;
-  EML_TRY(codec.decode(out, bytes, true));
-  return out.finish();
+  return EML_TRY(Codec::find(encoding, errors)).decode(bytes, true);
 }
 
 }  // namespace eml::rt

@@ -4,21 +4,10 @@
 #include <string_view>
 
 #include "runtime/str_builder.h"
+#include "runtime/utf8.h"
 
 // Text to and from bytes.
 namespace eml::rt {
-
-// `surrogateescape` keeps a byte that is not text as this code point plus the byte.
-inline constexpr char32_t kEscapedByteBase = 0xDC00;
-
-struct Utf8Sequence {
-  char32_t code = 0;
-  size_t size = 0;              // the bytes that it takes, or that are at fault
-  const char* fault = nullptr;  // CPython's reason, or null
-};
-// The character at the front of `bytes`, which is not empty.
-Utf8Sequence read_utf8(std::string_view bytes, bool allow_surrogates);
-void append_utf8_character(std::string& out, char32_t code);
 
 enum class Encoding : uint8_t { Utf8, Utf8Sig, Latin1, Ascii, Cp1252, Utf16, Utf16Little, Utf16Big };
 
@@ -29,8 +18,8 @@ class Codec {
   static Result<Codec> find(Value encoding, Value errors);
 
   Status encode(std::string& out, Str* text);
-  // Returns how many bytes it used. Unless `is_final`, it leaves an unfinished character for the next call.
-  Result<size_t> decode(StrBuilder& out, std::string_view bytes, bool is_final);
+  // Unless `is_final`, it leaves an unfinished character in `bytes` for the next call.
+  Ref decode(std::string_view& bytes, bool is_final);
 
   // Whether ASCII text now stands for itself, in both directions.
   bool passes_ascii() const { return encoding_ < Encoding::Utf16 && encoding_ != Encoding::Utf8Sig; }
@@ -57,7 +46,8 @@ class Codec {
   bool encode_character(std::string& out, char32_t code) const;
   Status encode_fault(std::string& out, Str* text, size_t start, size_t stop) const;
   Utf8Sequence read_character(std::string_view bytes) const;
-  // Returns how many bytes it dealt with.
+  // These two return how many bytes they dealt with.
+  Result<size_t> decode_each(StrBuilder& out, std::string_view bytes, bool is_final);
   Result<size_t> decode_fault(StrBuilder& out, std::string_view bytes, size_t start,
                               const Utf8Sequence& sequence) const;
   Failure raise_unusable_handler() const;

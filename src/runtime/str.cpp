@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/codecs.h"
 #include "runtime/text.h"
 
 namespace eml::rt {
@@ -134,24 +133,6 @@ Ref make_str(std::string_view utf8) {
 }
 
 Ref exact_str(Str* string) { return str_substring(string, 0, string->length); }
-
-void append_utf8(std::string& out, const Str* string) {
-  if (string->is_ascii()) {
-    out += string->bytes();
-    return;
-  }
-  for (size_t i = 0; i < string->length; ++i) append_utf8_character(out, string->at(i));
-}
-
-std::string to_utf8(const Str* string) {
-  std::string out;
-  append_utf8(out, string);
-  return out;
-}
-
-std::string_view utf8_view(const Str* string, std::string& storage) {
-  return string->is_ascii() ? string->bytes() : storage = to_utf8(string);
-}
 
 uint32_t hash_bytes(std::string_view bytes) {
   const char* data = bytes.data();

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "runtime/codecs.h"
 #include "runtime/number_text.h"
 #include "runtime/operations.h"
 #include "runtime/text.h"
+#include "runtime/utf8.h"
 
 namespace eml::rt {
 

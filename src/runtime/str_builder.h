@@ -45,6 +45,8 @@ class StrBuilder {
   void append_character(char32_t code) {
     if (code < 128 && length_ < narrow_room_) [[likely]] {
       data_[length_++] = static_cast<uint8_t>(code);
+    } else if (wide_ && (length_ + 1) * sizeof(code) <= byte_room_) {
+      reinterpret_cast<char32_t*>(data_)[length_++] = code;
     } else {
       fill(code, 1);
     }

@@ -137,7 +137,18 @@ Ref translation_of(Value table, Value code) {
 Ref translate(const Args& arguments) {
   const Text text(arguments[0]);
   StrBuilder out;
+  // What each ASCII character is known to become, if that is one character or none.
+  constexpr char32_t kUnknown = UINT32_MAX;
+  constexpr char32_t kDropped = UINT32_MAX - 1;
+  std::array<char32_t, 128> known;
+  known.fill(kUnknown);
+  const bool remembers = arguments[1].is_exactly<Dict>();
   for (size_t i = 0; i < text.length(); ++i) {
+    if (text[i] < known.size() && known[text[i]] != kUnknown) {
+      if (known[text[i]] != kDropped) out.append_character(known[text[i]]);
+      continue;
+    }
+    const size_t before = out.length();
     const Ref found = EML_TRY(translation_of(arguments[1], Value::small(text[i])));
     if (is_int(found)) {
       const int64_t code = EML_TRY(to_offset(found, nullptr));
@@ -149,6 +160,9 @@ Ref translate(const Args& arguments) {
       out.append(found.as<Str>());
     } else if (!found->is_none()) {
       return raise(type_error, {"character mapping must return integer, None or str"});
+    }
+    if (remembers && text[i] < known.size() && out.length() <= before + 1) {
+      known[text[i]] = out.length() == before ? kDropped : out.at(before);
     }
   }
   return out.finish();

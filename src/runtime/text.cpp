@@ -1,6 +1,7 @@
 #include "runtime/text.h"
 
 #include <algorithm>
+#include <cwchar>
 
 #include "runtime/big_int.h"
 #include "runtime/errors.h"
@@ -112,10 +113,10 @@ bool Text::matches_at(const Text& part, size_t start) const {
 
 size_t Text::find_wide(char32_t code, size_t start, size_t stop) const {
   if (!is_wide()) return kNotFound;
-  for (size_t i = start; i < stop; ++i) {
-    if ((*this)[i] == code) return i;
-  }
-  return kNotFound;
+  static_assert(sizeof(wchar_t) == sizeof(char32_t));
+  const auto* codes = reinterpret_cast<const wchar_t*>(data_);
+  const wchar_t* found = std::wmemchr(codes + start, static_cast<wchar_t>(code), stop - start);
+  return found != nullptr ? found - codes : kNotFound;
 }
 
 size_t Text::find(const Text& part, size_t start, size_t stop) const {
@@ -140,7 +141,10 @@ size_t Text::find(const Text& part, size_t start, size_t stop) const {
 size_t Text::find_last(const Text& part, size_t start, size_t stop) const {
   if (part.length_ > stop - start) return kNotFound;
   for (size_t i = stop - part.length_ + 1; i-- > start;) {
-    if (matches_at(part, i)) return i;
+    if (!is_wide() && part.length_ != 0) {
+      i = offset_in(bytes(), memrchr(data_ + start, static_cast<uint8_t>(part[0]), i + 1 - start));
+    }
+    if (i == kNotFound || matches_at(part, i)) return i;
   }
   return kNotFound;
 }

@@ -78,8 +78,6 @@ inline Ref make_ascii(std::string_view ascii) { return make_narrow_str(ascii, St
 Ref make_latin1(std::string_view bytes);
 Ref make_str_from_code_points(std::u32string_view codes);
 Ref exact_str(Str* string);
-// The UTF-8 of a string, which uses `storage` unless it is ASCII.
-std::string_view utf8_view(const Str* string, std::string& storage);
 
 size_t ascii_prefix_length(std::string_view bytes);
 inline bool is_all_ascii(std::string_view bytes) { return ascii_prefix_length(bytes) == bytes.size(); }

@@ -152,6 +152,12 @@ Ref replace_all(const Args& arguments, Value old_part, Value new_part, Value lim
   const Text after(new_part);
   size_t found = text.find(before, 0, text.length());
   if (found == kNotFound || left == 0) return text.whole();
+  if (text.is_ascii() && after.is_ascii() && text.length() > 1 && before.length() == 1 && after.length() == 1 &&
+      left >= text.length()) {
+    Str* result = allocate_str(text.length(), Str::kAscii);
+    std::replace_copy(text.bytes().begin(), text.bytes().end(), result->narrow(), before.bytes()[0], after.bytes()[0]);
+    return Ref::adopt(result);
+  }
   StrBuilder out;
   size_t copied = 0;
   for (; found != kNotFound && left != 0; --left) {

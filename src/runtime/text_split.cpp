@@ -203,6 +203,7 @@ Ref splitlines(const Args& arguments) {
   const bool keeps_ends = EML_TRY(optional_flag(keep_argument));
   const Text text(arguments[0]);
   const auto ends_line = [&](char32_t code) {
+    if (code >= ' ' && code < 128) return false;
     return text.is_str() ? unicode::is_line_break(code) : code == '\n' || code == '\r';
   };
   Parts parts(text);

@@ -50,12 +50,20 @@ void append_in_case(StrBuilder& out, char32_t code, Case wanted) {
     return out.append_character(is_alpha(code) ? (lowers ? code | 0x20 : code & ~0x20U) : code);
   }
   if (is_surrogate(code) || wanted == Case::Unchanged) return out.append_character(code);
-  const uint32_t source = code;
-  uint32_t mapped[8];  // no mapping is longer than three, so libunistring never allocates
-  size_t count = std::size(mapped);
-  constexpr decltype(&u32_tolower) kMappings[] = {u32_tolower, u32_toupper, u32_totitle, u32_casefold};
-  kMappings[static_cast<size_t>(wanted)](&source, 1, nullptr, nullptr, mapped, &count);
-  for (size_t i = 0; i < count; ++i) out.append_character(mapped[i]);
+  // libunistring is slow on single characters, and text repeats a small alphabet.
+  struct Mapping {
+    uint32_t source = 0;
+    size_t count = 0;
+    uint32_t codes[3] = {};  // no mapping is longer, so libunistring never allocates
+  };
+  static constinit Mapping recent[4][128];
+  Mapping& mapping = recent[static_cast<size_t>(wanted)][code % 128];
+  if (mapping.source != code) {
+    constexpr decltype(&u32_tolower) kMappers[] = {u32_tolower, u32_toupper, u32_totitle, u32_casefold};
+    mapping = {code, std::size(mapping.codes)};
+    kMappers[static_cast<size_t>(wanted)](&mapping.source, 1, nullptr, nullptr, mapping.codes, &mapping.count);
+  }
+  for (size_t i = 0; i < mapping.count; ++i) out.append_character(mapping.codes[i]);
 }
 
 }  // namespace eml::rt::unicode

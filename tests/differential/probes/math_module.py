@@ -28,6 +28,8 @@ for name in ("comb", "perm", "gcd", "lcm"):
 for name in ("factorial", "isqrt"):
     grid(name, getattr(math, name), [*INTS, 10**30])
     misuse(name, getattr(math, name), 6)
+grid("comb", math.comb, [60, 61, 62, 63, 67], [1, 29, 30, 31])
+grid("factorial", math.factorial, [20, 21])
 grid("isqrt", math.isqrt, [root * root - less for root in (2**26, 2**26 + 1, 2**31, 10**30) for less in (0, 1)])
 grid("huge", lambda name: getattr(math, name)(10**30, 10**29), ["comb", "perm"])
 grid("ldexp", math.ldexp, REALS, [0, 3, -1080, 2000, 10**30, -(10**30), 1.0])
