@@ -102,9 +102,10 @@ class SpecParser {
   size_t position_ = 0;
 };
 
-// Specs in source are interned, and so never freed: their addresses can key a cache.
+// The key is the text of a short spec, or the address of a longer one that is interned, and so never freed.
 struct CachedSpec {
-  const Str* text = nullptr;
+  uint64_t key = 0;
+  size_t length = 0;
   FormatSpec spec;
 };
 constinit CachedSpec cached_specs[64];
@@ -113,11 +114,13 @@ using AppendBySpec = Status (*)(StrBuilder& out, Value value, const FormatSpec& 
 
 [[gnu::always_inline]] inline Status append_by_text(AppendBySpec append, StrBuilder& out, Value value,
                                                     const Str* text) {
-  CachedSpec& entry = cached_specs[(reinterpret_cast<uintptr_t>(text) * 0x9E3779B97F4A7C15) >> 58];
+  const bool is_short = text->length <= 8 && !text->is_wide();
+  const uint64_t key = is_short ? short_word(text, text->length) : reinterpret_cast<uintptr_t>(text);
+  CachedSpec& entry = cached_specs[(key * 0x9E3779B97F4A7C15) >> 58];
   // A copy, because a __float__ can format too.
-  if (entry.text == text) return append(out, value, FormatSpec(entry.spec));
+  if (entry.key == key && entry.length == text->byte_size()) return append(out, value, FormatSpec(entry.spec));
   const FormatSpec spec = EML_TRY(SpecParser(text).parse(value));
-  if ((text->flags & Str::kInterned) != 0) entry = {text, spec};
+  if (is_short || (text->length > 8 && (text->flags & Str::kInterned) != 0)) entry = {key, text->byte_size(), spec};
   return append(out, value, spec);
 }
 

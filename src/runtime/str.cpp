@@ -32,12 +32,6 @@ T load(const void* address) {
   return value;
 }
 
-// Every string's cell has room for eight bytes, so a short one can be read as a word. `size` is from 1 to 8.
-uint64_t short_word(const Str* string, size_t size) {
-  static_assert(std::endian::native == std::endian::little);
-  return load<uint64_t>(string->narrow()) & (UINT64_MAX >> (64 - 8 * size));
-}
-
 constexpr uint64_t kMixers[] = {0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93, 0xA5CB9243D4A139F1};
 
 uint64_t mix(uint64_t left, uint64_t right) {

@@ -39,6 +39,14 @@ Str* empty_str();
 }
 Bytes* allocate_bytes(size_t length);
 
+// Every string's cell has room for eight bytes, so its first bytes can be read as a word. `size` is from 1 to 8.
+inline uint64_t short_word(const Str* string, size_t size) {
+  static_assert(std::endian::native == std::endian::little);
+  uint64_t word = 0;
+  std::memcpy(&word, string->narrow(), 8);
+  return word & (UINT64_MAX >> (64 - 8 * size));
+}
+
 // `target` is at least as wide as `source`.
 [[gnu::always_inline]] inline void copy_code_points(Str* target, size_t offset, const Str* source) {
   if (!target->is_wide()) [[likely]] {
