@@ -1,4 +1,5 @@
 import signal
+import subprocess
 
 from support import ROOT, WITH_PYTHON, CliTest, needs_cpython
 
@@ -93,6 +94,16 @@ class NativeTest(BothEngines, CliTest):
             with self.subTest(example.name):
                 done = self.run_file(example)
                 self.assertEqual((bool(done.stdout), done.stderr), (True, ""))
+
+    def test_the_audit_example_prints_what_its_page_shows(self):
+        shown = (ROOT / "docs/seams.md").read_text(encoding="utf-8").split("| head -8\n")[1].split("```")[0]
+        done = self.run_file(ROOT / "examples/audit/audit.eml", ROOT / "examples/audit/orders.csv", status=1)
+        self.assertEqual(done.stdout[: len(shown)], shown)
+
+    def test_seams_written_out_works_in_plain_python(self):
+        self.eml("transpile", "--module", "seams", "--out", "seams.py")
+        code = "import seams; print(seams.ledger({'drop': lambda rows: rows[1:]}, sum, [2, 3]).lost)"
+        self.assertEqual(subprocess.check_output([WITH_PYTHON["EML_PYTHON"], "-c", code], cwd=self.folder), b"2\n")
 
 
 class PythonTest(BothEngines, CliTest):
