@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(eml VERSION 0.1.0 LANGUAGES CXX)
 
 option(EML_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, without the pooled allocator" OFF)
+option(EML_SHARED_GLIBC "Link glibc dynamically, as tools that replace malloc need; each start is slower" OFF)
 option(EML_TESTS "Define the unit test binary" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -64,11 +65,10 @@ set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS 
 
 add_executable(eml src/cli/main.cpp)
 target_link_libraries(eml PRIVATE eml_cli)
-# Every shared library and relocation is paid for at each start. glibc stays shared, so that `math` gives the same
-# digits as the CPython on the same machine.
 target_link_options(eml PRIVATE -no-pie -Wl,--gc-sections -Wl,--as-needed)
+# Every shared library and relocation is paid for at each start.
 if(NOT EML_SANITIZE)
-  target_link_options(eml PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(eml PRIVATE "$<IF:$<BOOL:${EML_SHARED_GLIBC}>,-static-libstdc++;-static-libgcc,-static>")
 endif()
 
 include(cmake/install.cmake)
