@@ -88,6 +88,17 @@ Ref extreme(const Args& arguments) {
   return raise(value_error, {kName, "() iterable argument is empty"});
 }
 
+// Apart from its caller, with the two halves apart too, so that the compiler keeps each in a register of its own.
+[[gnu::noinline]] size_t add_floats(std::span<const Value> items, double& total, double& error) {
+  CompensatedSum running{total, error};
+  size_t count = 0;
+  for (; count < items.size() && items[count].is_immediate_float(); ++count)
+    running.add(items[count].as_immediate_float());
+  total = running.total;
+  error = running.error;
+  return count;
+}
+
 class RunningSum {
  public:
   explicit RunningSum(Value start) : sum_(begin_sum(start)) {}
@@ -121,8 +132,7 @@ class RunningSum {
       sum_.total = Value::from_bits(total);
     } else if (is_in(SumPhase::Float)) {
       CompensatedSum running{float_value(sum_.total), float_value(sum_.compensation)};
-      for (; count < items.size() && items[count].is_immediate_float(); ++count)
-        running.add(items[count].as_immediate_float());
+      count = add_floats(items, running.total, running.error);
       replace(sum_.total, make_float(running.total).take());
       replace(sum_.compensation, make_float(running.error).take());
     }

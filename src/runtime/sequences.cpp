@@ -8,6 +8,8 @@
 namespace eml::rt {
 namespace {
 
+constexpr size_t kGroup = 4;
+
 // The first position that may equal the small int `wanted`: one that holds it, or anything but a small int.
 size_t skip_other_ints(const Value* items, size_t position, size_t stop, Value wanted) {
   while (position < stop && items[position].is_small() && items[position] != wanted) ++position;
@@ -34,6 +36,44 @@ constexpr size_t kBlock = 16;
 }
 #endif
 
+// A Str's length and cached hash, as one word.
+uint64_t summary_of(const Str* text) {
+  uint64_t summary = 0;
+  std::memcpy(&summary, &text->length, sizeof summary);
+  return summary;
+}
+
+// Skips groups of exact strs that are hashed and unlike `wanted`, on branches that are easy to predict.
+size_t skip_text_groups(const Value* items, size_t position, size_t stop, uint64_t wanted) {
+  for (; position + kGroup <= stop; position += kGroup) {
+    const Value* group = items + position;
+    if ((((group[0].bits() - 1) | (group[1].bits() - 1) | (group[2].bits() - 1) | (group[3].bits() - 1)) & 7) != 0)
+      break;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kGroup; ++i) {
+      const Str* text = group[i].as<Str>();
+      if (text->exact != Kind::Str || text->cached_hash == 0 || summary_of(text) == wanted) [[unlikely]]
+        return position + i;
+    }
+  }
+  return position;
+}
+
+size_t skip_other_texts(const Value* items, size_t position, size_t stop, Str* wanted) {
+  // Lengths and bytes vary unpredictably, so a long search hashes each text once and compares hashes ever after.
+  constexpr size_t kLongestHashed = 128;
+  const bool uses_hashes = stop - position >= 2 * kGroup && wanted->length <= kLongestHashed;
+  if (uses_hashes) hash_str(wanted);
+  for (; position < stop; ++position) {
+    if (uses_hashes) position = skip_text_groups(items, position, stop, summary_of(wanted));
+    if (position == stop || !items[position].is_exactly<Str>()) break;
+    Str* candidate = items[position].as<Str>();
+    if (uses_hashes && candidate->length <= kLongestHashed && hash_str(candidate) != wanted->cached_hash) continue;
+    if (candidate->length == wanted->length && str_equal(candidate, wanted)) break;
+  }
+  return position;
+}
+
 // Skips items that are certainly unequal, and whose comparison would run none of the program's code.
 size_t skip_unequal(const Value* items, size_t position, size_t stop, Value wanted) {
   if (wanted.is_small()) {
@@ -44,16 +84,7 @@ size_t skip_unequal(const Value* items, size_t position, size_t stop, Value want
 #endif
     return skip_other_ints(items, position, stop, wanted);
   }
-  if (wanted.is_exactly<Str>()) {
-    const Str* text = wanted.as<Str>();
-    for (; position < stop && items[position].is_exactly<Str>(); ++position) {
-      const Str* candidate = items[position].as<Str>();
-      if (candidate->length != text->length) continue;
-      const size_t last = size_t{text->length} - 1;
-      if (text->length == 0 || (candidate->narrow()[last] == text->narrow()[last] && str_equal(candidate, text))) break;
-    }
-  }
-  return position;
+  return wanted.is_exactly<Str>() ? skip_other_texts(items, position, stop, wanted.as<Str>()) : position;
 }
 
 }  // namespace

@@ -141,7 +141,7 @@ EXPRESSIONS = {
         3* $l[$int % len($l)] ;; $l[$k] ;; $list[-1] ;; $g[$int % 2][0] ;; len($list) ;; len($str) ;; sum($list[:40])
         $d.get($int % 9, $int) ;; $d[$int % 4] ;; len($set) ;; ord($str[0]) ;; $str.find($text) ;; int($float % 1e19)
         round($float % 1e5) ;; $obj.step() ;; $o.step($k) ;; $obj.size ;; $o.scale ;; ($obj + $int) ;; ($int + $o) ;; $o[0]
-        2* note($int) ;; risky($int) ;; (0 + ($i := $int)) ;; $l.pop() ;; $l.count($k) ;; max($list[:9], default=$k)
+        2* note($int) ;; risky($int) ;; ($i := $int) ;; $l.pop() ;; $l.count($k) ;; max($list[:9], default=$k)
         sum($fresh * $k + $i for $fresh in range($k)) ;; sum($fresh % 5 for $fresh in range(1, $k + 1) if $fresh != $i)
         (lambda x, y=$k: x - y + $i)($int) ;; Pair($int, right=$int).left ;; ($int, $int)[$bool] ;; hash(($int, $k))
         functools.reduce(lambda a, b: a * 3 - b, $l[:5], $k) ;; next(iter($d), $k) ;; $int.bit_length() ;; 4* $call
