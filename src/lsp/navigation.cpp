@@ -146,7 +146,9 @@ Occurrences occurrences(const Document& document, const Json& params) {
 // Whether some use of the member could belong to an object from outside the file.
 bool may_be_foreign(const Program& program, const Occurrences& found) {
   const std::string_view name = found.first_definition()->node->text;
-  const auto has_it = [&](const rt::PythonNames& type) { return type.has(name); };
+  const auto has_it = [&](const rt::PythonNames& type) {
+    return type.owner.find('.') == std::string_view::npos && type.has(name);
+  };
   if (name.starts_with("__") && name.ends_with("__")) return true;
   std::unordered_set<std::string_view> imported;
   walk(program.module, [&](const Node* node) {
