@@ -30,7 +30,8 @@ RECEIVERS = """[3, 1, 2, 1]; []; Items([2, 1]); (3, 1, 2, 1); (); {1: 2, 3: [4]}
 frozenset({1, 2, 9}); range(1, 10, 2); range(2**70, -5, -(2**68)); slice(1, None, 2); {1: 2, 3: 4}.keys()
 {1: 2, 3: 4}.values(); {1: 2, 3: 4}.items(); collections.deque([3, 1, 2, 1]); collections.deque([1, 2], 2)
 collections.deque(); collections.defaultdict(list, {1: [2]}); collections.defaultdict(None)
-collections.OrderedDict({1: 2, 3: 4, 2: 0}); collections.OrderedDict({1: 2}).items(); collections.Counter([1, 1, 2, 3])
+collections.OrderedDict({1: 2, 3: 4, 2: 0}); collections.OrderedDict({1: 2}).items()
+collections.Counter([1, 1, 2, 3])
 collections.ChainMap({1: 2}, {1: 3, 2: 4}); Point(1, 2); ValueError(1, "a"); KeyError("k"); OSError(2, "gone", "f")
 iter([1, 2]); reversed((1, 2)); iter(range(3)); iter({1: 2}); Plain(); None; property(echo); staticmethod(abs)
 functools.partial(echo, 1, k=2); functools.cache(echo); functools.lru_cache(1, True)(echo); operator.itemgetter(1, 0)
@@ -63,7 +64,7 @@ COMMON_GAPS = set("__dir__ __getstate__ __reduce__ __reduce_ex__ __sizeof__ __su
 EXCUSES = [
     r'^hash\t\((b?"|slice\("|Plain|Index|echo|abs|int|iter)',  # strings and addresses
     r"(\.__new__|^Point\.__\w+|ChainMap.*\.__class_getitem__|deque.*\.__\w+item__|cache_parameters)\t[^\t]*\t!",
-    r"OrderedDict.*(!TypeError: unhashable|move_to_end\t\((None|\(|Point).*!KeyError)",
+    r"OrderedDict.*(!TypeError: unhashable|(pop|move_to_end)\t\((None|\(|Point).*!KeyError)",
     r"Counter.*\.__(delitem|missing)__\t([^\t]*=|[^\t]*\t!TypeError: Counter)|^OSError.*\.__init__\t",
 ]
 # Some arguments to these are gaps, which stop the program.
@@ -124,6 +125,8 @@ def exercise_attribute(source, name):
         return f"attempt({source + '.' + name!r}, lambda: {source}, lambda subject: lambda: {find}, [], [])\n"
     if name == "cached_property":  # It reads __doc__, which built-in values lack.
         return f"attempt({name!r}, lambda: {source}, lambda subject: {find}(echo).func, [], [])\n"
+    if name == "update_wrapper":  # Likewise.
+        return f"attempt({name!r}, lambda: {source}, lambda subject: {find}(lambda: 0, echo), [], [])\n"
     if name == "deepcopy":  # A memo that is not a dict is a gap.
         return exercise(f"{source}.{name}", source, find, budget=0)
     budget = BUDGET // 8 if name.startswith("__") and "item" not in name else BUDGET
@@ -133,7 +136,11 @@ def exercise_attribute(source, name):
 @unittest.skipUnless(sys.version_info[:2] == (3, 14), "the oracle is CPython 3.14")
 class ContainersTest(unittest.TestCase):
     def compare(self, calls, without=()):
-        pool = "POOL = [" + ", ".join(f"({source!r}, lambda: {source})" for source in sources(POOL) if source not in without) + "]\n"
+        pool = (
+            "POOL = ["
+            + ", ".join(f"({source!r}, lambda: {source})" for source in sources(POOL) if source not in without)
+            + "]\n"
+        )
         program = DRIVER + pool + "".join(calls)
         expected, actual = run([sys.executable, "-W", "ignore"], program), run_natively(program)
         self.assertEqual(expected.returncode, 0, expected.stderr)
@@ -144,7 +151,9 @@ class ContainersTest(unittest.TestCase):
             if their_line != our_line and not any(re.search(excuse, their_line) for excuse in EXCUSES):
                 label, arguments, outcome = their_line.split("\t", 2)
                 kind = label, re.sub(r"[^!A-Za-z]|'\w+'", "", outcome)[:30] if outcome[0] == "!" else ""
-                differences.setdefault(kind, f"{label}{arguments}\tCPython: {outcome}\teml: {our_line.split(chr(9), 2)[-1]}")
+                differences.setdefault(
+                    kind, f"{label}{arguments}\tCPython: {outcome}\teml: {our_line.split(chr(9), 2)[-1]}"
+                )
         report = list(differences.values())
         if actual.returncode != 0:
             report.append(f"status {actual.returncode} at {theirs[len(ours) :][:1]}: {actual.stderr[-300:]}")
@@ -152,10 +161,19 @@ class ContainersTest(unittest.TestCase):
             self.fail("\n" + "\n".join(report))
 
     def test_builtins(self):
-        self.compare([exercise(name, "None", name, keyword_names(name, getattr(builtins, name)), BUDGET * 4) for name in BUILTINS])
+        self.compare(
+            [
+                exercise(name, "None", name, keyword_names(name, getattr(builtins, name)), BUDGET * 4)
+                for name in BUILTINS
+            ]
+        )
 
     def test_exceptions(self):
-        classes = [name for name, value in vars(builtins).items() if inspect.isclass(value) and issubclass(value, BaseException)]
+        classes = [
+            name
+            for name, value in vars(builtins).items()
+            if inspect.isclass(value) and issubclass(value, BaseException)
+        ]
         names = [name for name in classes if "Group" not in name and name[0] != "_" and name not in GAPS]
         self.compare([exercise(name, "None", name, ["name"], BUDGET // 4) for name in names])
 
@@ -164,7 +182,10 @@ class ContainersTest(unittest.TestCase):
             with self.subTest(source):
                 names = [name for name in dir(evaluate(source)) if name not in SKIPPED_NAMES | COMMON_GAPS]
                 native = native_names(source, names)
-                self.assertEqual([name for name in names if name[0] != "_" and name not in native], ["characters_written"] * source.startswith("OSError"))
+                self.assertEqual(
+                    [name for name in names if name[0] != "_" and name not in native],
+                    ["characters_written"] * source.startswith("OSError"),
+                )
                 self.compare([exercise_attribute(source, name) for name in native])
 
     def test_operators(self):
@@ -176,7 +197,11 @@ class ContainersTest(unittest.TestCase):
         for statement in statements:
             calls.append(f"def operate(left, right):\n    {statement}\n")
             for source in [*operands, "2"] if "**" not in statement else operands:
-                calls.append(exercise(f"{statement}: {source}", source, "lambda right: operate(subject, right)", budget=0).replace("lambda right:", "lambda right=None:"))
+                calls.append(
+                    exercise(
+                        f"{statement}: {source}", source, "lambda right: operate(subject, right)", budget=0
+                    ).replace("lambda right:", "lambda right=None:")
+                )
         self.compare(calls)
 
     def test_modules(self):

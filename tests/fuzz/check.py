@@ -25,7 +25,11 @@ def run(command, seconds, environment=None):
     """Returns the exit status, or "timeout", and both outputs."""
     try:
         done = subprocess.run(
-            command, env=os.environ | (environment or {}), stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+            command,
+            env=os.environ | (environment or {}),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
         )
     except subprocess.TimeoutExpired:
         return "timeout", "", ""

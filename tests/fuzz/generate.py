@@ -91,7 +91,9 @@ class Program:
             return self.expand("note($i)")
         name, work = self.random.choice(affordable)
         self.most_work = max(self.most_work, work * self.work)
-        return name + self.expand(self.random.choice(["($i, $l)", "($k, $l, $n)", "($i, $l[:5], scale=$f)", "(*($i, $l))"]))
+        return name + self.expand(
+            self.random.choice(["($i, $l)", "($k, $l, $n)", "($i, $l[:5], scale=$f)", "(*($i, $l))"])
+        )
 
     def suite(self, repeats=None):
         outer = self.work, self.jumps
@@ -124,7 +126,10 @@ class Program:
         return lines
 
     def guarded(self, count):
-        return [f"try:\n{indent(self.statement())}\nexcept Exception as error:\n    print(repr(error))" for _ in range(count)]
+        return [
+            f"try:\n{indent(self.statement())}\nexcept Exception as error:\n    print(repr(error))"
+            for _ in range(count)
+        ]
 
     def function(self, module_names, enclosing=()):
         outer = dict(self.variables), self.jumps, self.most_work, self.functions

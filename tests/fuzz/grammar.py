@@ -15,7 +15,7 @@ Every template grows its value by a bounded amount, so that no loop can exhaust 
 of sets and `in` tests, where identity and hashing are free to differ.
 """
 
-PRELUDE = '''\
+PRELUDE = """\
 import functools
 import heapq
 import itertools
@@ -53,10 +53,10 @@ class Guard:
     def __exit__(self, kind, error, trace):
         note(kind is None)
         return self.swallows
-'''
+"""
 
 # Each program has classes of its own, since it may change them. `@@` is the program's number.
-CLASSES = '''\
+CLASSES = """\
 class Cell@@:
     scale = 2
     __match_args__ = ("x", "y")
@@ -80,7 +80,7 @@ class Cell@@:
     def __getitem__(self, index):
         return self.items[index]
     def __repr__(self):
-        return f"{type(self).__name__}({self.x}, {self.y}, {self.items[-4:]}, {len(self.items)}, {self.text[-9:]!r})"
+        return f"{type(self).__name__}({self.x}, {self.y}, {self.items[-4:]}, {len(self.items)}, {self.text[-9:]})"
 class Twin@@(Cell@@):
     scale = -3
     def __init__(self, x, y):
@@ -88,7 +88,7 @@ class Twin@@(Cell@@):
         super().__init__(x, y)
     def step(self, by=2):
         return super().step(by) - 1
-'''
+"""
 
 VARIABLES = {
     "i": ["$k", "$edge", "$k"],
@@ -136,71 +136,82 @@ EXPRESSIONS = {
         6* ($int + $int) ;; 4* ($int - $int) ;; 3* ($int * $k) ;; ($int * $edge) ;; 2* ($int * $int % $edge)
         ($int * $int & 1023) ;; 2* ($int // $k) ;; 3* ($int % $k) ;; ($int // $int) ;; ($int % $int) ;; ($int // $edge)
         ($int & $int) ;; ($int | $int) ;; ($int ^ $int) ;; ($int << $int % 67) ;; ($int >> $int % 67) ;; ($int << 1)
-        ($int >> 3) ;; (-$int) ;; (~$int) ;; (($int % 1000) ** 2) ;; abs($int) ;; min($int, $int) ;; max($int, $int, $int)
-        2* ($int if $bool else $int) ;; ($int or $int) ;; ($int and $int) ;; ($bool + $int) ;; divmod($int, $k)[$k % 2]
-        3* $l[$int % len($l)] ;; $l[$k] ;; $list[-1] ;; $g[$int % 2][0] ;; len($list) ;; len($str) ;; sum($list[:40])
-        $d.get($int % 9, $int) ;; $d[$int % 4] ;; len($set) ;; ord($str[0]) ;; $str.find($text) ;; int($float % 1e19)
-        round($float % 1e5) ;; $obj.step() ;; $o.step($k) ;; $obj.size ;; $o.scale ;; ($obj + $int) ;; ($int + $o) ;; $o[0]
-        2* note($int) ;; risky($int) ;; ($i := $int) ;; $l.pop() ;; $l.count($k) ;; max($list[:9], default=$k)
-        sum($fresh * $k + $i for $fresh in range($k)) ;; sum($fresh % 5 for $fresh in range(1, $k + 1) if $fresh != $i)
-        (lambda x, y=$k: x - y + $i)($int) ;; Pair($int, right=$int).left ;; ($int, $int)[$bool] ;; hash(($int, $k))
+        ($int >> 3) ;; (-$int) ;; (~$int) ;; (($int % 1000) ** 2) ;; abs($int) ;; min($int, $int)
+        max($int, $int, $int) ;; 2* ($int if $bool else $int) ;; ($int or $int) ;; ($int and $int) ;; ($bool + $int)
+        divmod($int, $k)[$k % 2] ;; 3* $l[$int % len($l)] ;; $l[$k] ;; $list[-1] ;; $g[$int % 2][0] ;; len($list)
+        len($str) ;; sum($list[:40]) ;; $d.get($int % 9, $int) ;; $d[$int % 4] ;; len($set) ;; ord($str[0])
+        $str.find($text) ;; int($float % 1e19) ;; round($float % 1e5) ;; $obj.step() ;; $o.step($k) ;; $obj.size
+        $o.scale ;; ($obj + $int) ;; ($int + $o) ;; $o[0] ;; 2* note($int) ;; risky($int) ;; ($i := $int) ;; $l.pop()
+        $l.count($k) ;; max($list[:9], default=$k) ;; sum($fresh * $k + $i for $fresh in range($k))
+        sum($fresh % 5 for $fresh in range(1, $k + 1) if $fresh != $i) ;; (lambda x, y=$k: x - y + $i)($int)
+        Pair($int, right=$int).left ;; ($int, $int)[$bool] ;; hash(($int, $k))
         functools.reduce(lambda a, b: a * 3 - b, $l[:5], $k) ;; next(iter($d), $k) ;; $int.bit_length() ;; 4* $call
     """),
     "float": templates("""
         3* ($float + $float) ;; 2* ($float - $float) ;; 3* ($float * $float) ;; 2* ($float / $float) ;; ($float * $int)
-        ($int + $float) ;; ($int / $int) ;; ($int / $k) ;; ($float // $real) ;; ($float % $float) ;; (-$float) ;; abs($float)
-        float($int) ;; (abs($float) ** 0.5) ;; ($float ** 2) ;; min($float, $float) ;; max($float, $real) ;; $r[$int % 3]
-        sum($r[:30]) ;; sum($fresh * $f for $fresh in $r[:6]) ;; ($float if $bool else $float) ;; round($float, 2) ;; note($float)
+        ($int + $float) ;; ($int / $int) ;; ($int / $k) ;; ($float // $real) ;; ($float % $float) ;; (-$float)
+        abs($float) ;; float($int) ;; (abs($float) ** 0.5) ;; ($float ** 2) ;; min($float, $float) ;; max($float, $real)
+        $r[$int % 3] ;; sum($r[:30]) ;; sum($fresh * $f for $fresh in $r[:6]) ;; ($float if $bool else $float)
+        round($float, 2) ;; note($float)
     """),
     "num": templates("""
-        3* ($num + $num) ;; 2* ($num - $num) ;; 2* ($num * $k) ;; ($num * $real) ;; ($num // $k) ;; ($num % $k) ;; ($num / $num)
-        (-$num) ;; abs($num) ;; 4* ($int if $bool else $float) ;; ($num if $int % 50 else None) ;; ($num or $num) ;; $bool
-        min($num, $num) ;; max($num, $k) ;; sum([$num, $num, $num]) ;; sum($fresh if $fresh % 3 else $n for $fresh in range(6))
-        $int ;; $float
+        3* ($num + $num) ;; 2* ($num - $num) ;; 2* ($num * $k) ;; ($num * $real) ;; ($num // $k) ;; ($num % $k)
+        ($num / $num) ;; (-$num) ;; abs($num) ;; 4* ($int if $bool else $float) ;; ($num if $int % 50 else None)
+        ($num or $num) ;; $bool ;; min($num, $num) ;; max($num, $k) ;; sum([$num, $num, $num])
+        sum($fresh if $fresh % 3 else $n for $fresh in range(6)) ;; $int ;; $float
     """),
     "bool": templates("""
-        3* ($int < $int) ;; 2* ($int == $int) ;; ($int >= $edge) ;; ($int <= $int < $int) ;; ($float < $float) ;; ($float == $float)
-        ($float != $f) ;; ($int > $float) ;; ($int == $float) ;; ($num <= $num) ;; ($num != $num) ;; ($str < $str) ;; ($str == $str)
-        ($list == $list) ;; ($list < $list) ;; 2* ($int in $list) ;; ($int % 9 not in $dict) ;; ($int in $set) ;; ($text in $str)
-        ($int in (1, 2, 5)) ;; ($int in range($k, 50)) ;; ($l is $list) ;; ($o is not $o) ;; ($n is None) ;; (not $any)
-        2* ($bool and $bool) ;; 2* ($bool or $bool) ;; bool($num) ;; isinstance($num, int) ;; isinstance($obj, Twin@@)
-        any($fresh > $i for $fresh in $l[:9]) ;; all([$bool, $bool]) ;; (($int, $str) < ($int, $str)) ;; ($set <= $z)
+        3* ($int < $int) ;; 2* ($int == $int) ;; ($int >= $edge) ;; ($int <= $int < $int) ;; ($float < $float)
+        ($float == $float) ;; ($float != $f) ;; ($int > $float) ;; ($int == $float) ;; ($num <= $num) ;; ($num != $num)
+        ($str < $str) ;; ($str == $str) ;; ($list == $list) ;; ($list < $list) ;; 2* ($int in $list)
+        ($int % 9 not in $dict) ;; ($int in $set) ;; ($text in $str) ;; ($int in (1, 2, 5)) ;; ($int in range($k, 50))
+        ($l is $list) ;; ($o is not $o) ;; ($n is None) ;; (not $any) ;; 2* ($bool and $bool) ;; 2* ($bool or $bool)
+        bool($num) ;; isinstance($num, int) ;; isinstance($obj, Twin@@) ;; any($fresh > $i for $fresh in $l[:9])
+        all([$bool, $bool]) ;; (($int, $str) < ($int, $str)) ;; ($set <= $z)
     """),
     "str": templates("""
-        3* ($str + $str[:3]) ;; ($text + $str) ;; ($str[:4] * ($k % 4)) ;; $str[$k:] ;; $str[::-1] ;; $str[$k:$k] ;; $str[$k]
-        str($int % 1000) ;; repr($float) ;; f"{$i % 999:>4}|{$f:.3g}|{$s[:3]!r}" ;; f"{$s}{$i % 10}" ;; ("%d:%s" % ($int % 99, $str))
-        $str.upper() ;; $str.strip() ;; $str.replace("a", "b") ;; "-".join($str[:9].split()) ;; chr($int % 600 + 32) ;; note($str)
-        ($str if $bool else $text) ;; "".join([$fresh for $fresh in $s[:12] if $fresh != "a"]) ;; "{}/{:3}".format($str, $k)
+        3* ($str + $str[:3]) ;; ($text + $str) ;; ($str[:4] * ($k % 4)) ;; $str[$k:] ;; $str[::-1] ;; $str[$k:$k]
+        $str[$k] ;; str($int % 1000) ;; repr($float) ;; f"{$i % 999:>4}|{$f:.3g}|{$s[:3]!r}" ;; f"{$s}{$i % 10}"
+        ("%d:%s" % ($int % 99, $str)) ;; $str.upper() ;; $str.strip() ;; $str.replace("a", "b")
+        "-".join($str[:9].split()) ;; chr($int % 600 + 32) ;; note($str) ;; ($str if $bool else $text)
+        "".join([$fresh for $fresh in $s[:12] if $fresh != "a"]) ;; "{}/{:3}".format($str, $k)
     """),
     "list": templates("""
-        4* ($list + [$int]) ;; ([$int] + $list) ;; ($list + $list[:2]) ;; ($list[:3] * ($k % 4)) ;; $list[:] ;; $list[$k:]
-        $list[::-1] ;; $list[$k:$k] ;; [$int, $int] ;; [*$list, $int] ;; sorted($list) ;; sorted($list[:30], key=lambda x: x % 5)
-        2* [$fresh + $i for $fresh in $l[:30]] ;; [$fresh * $k for $fresh in range($k) if $fresh % 2 or $i] ;; $g[$k % 2]
-        [a - b for a, b in zip($l[:9], $l)] ;; [a * b for a in range(3) for b in $l[:2]] ;; list($dict) ;; list($set)
-        list(map(abs, $list)) ;; list(counter($k)) ;; list(itertools.accumulate($l[:9])) ;; ($list if $bool else $l)
-        ($list or [$k]) ;; note($list[:9]) ;; list(deque($list, 4)) ;; heapq.nsmallest(3, $list[:20]) ;; list($d.values())
+        4* ($list + [$int]) ;; ([$int] + $list) ;; ($list + $list[:2]) ;; ($list[:3] * ($k % 4)) ;; $list[:]
+        $list[$k:] ;; $list[::-1] ;; $list[$k:$k] ;; [$int, $int] ;; [*$list, $int] ;; sorted($list)
+        sorted($list[:30], key=lambda x: x % 5) ;; 2* [$fresh + $i for $fresh in $l[:30]]
+        [$fresh * $k for $fresh in range($k) if $fresh % 2 or $i] ;; $g[$k % 2] ;; [a - b for a, b in zip($l[:9], $l)]
+        [a * b for a in range(3) for b in $l[:2]] ;; list($dict) ;; list($set) ;; list(map(abs, $list))
+        list(counter($k)) ;; list(itertools.accumulate($l[:9])) ;; ($list if $bool else $l) ;; ($list or [$k])
+        note($list[:9]) ;; list(deque($list, 4)) ;; heapq.nsmallest(3, $list[:20]) ;; list($d.values())
     """),
-    "dict": templates("{**$dict, $int % 30: $int} ;; dict($dict) ;; {$fresh % 7: $i for $fresh in $l[:9]} ;; ($dict | $d)"),
-    "set": templates("($set | {$int % 99}) ;; ($set & $z) ;; ($z - $set) ;; ($set ^ $z) ;; set($list[:20]) ;; {$i, $i, $i + 8}"),
+    "dict": templates("""
+        {**$dict, $int % 30: $int} ;; dict($dict) ;; {$fresh % 7: $i for $fresh in $l[:9]} ;; ($dict | $d)
+    """),
+    "set": templates("""
+        ($set | {$int % 99}) ;; ($set & $z) ;; ($z - $set) ;; ($set ^ $z) ;; set($list[:20]) ;; {$i, $i, $i + 8}
+    """),
     "obj": templates("Cell@@($int, $num) ;; Twin@@($int, $float) ;; 3* ($o if $bool else $obj)"),
     "any": templates("$int ;; $float ;; $num ;; $bool ;; $str ;; $list ;; $obj ;; ($int, $str) ;; $dict ;; $set"),
 }
 
 SIMPLE = templates("""
-    8* $i = $int ;; 5* $i += $int ;; 2* $i -= $int ;; $i *= $k ;; $i //= $k ;; $i %= $edge ;; $i ^= $int ;; $i, $i = $int, $int
-    $i = $i = $int ;; 3* $f = $float ;; 3* $f += $float ;; $f *= $real ;; $f /= $k ;; 4* $n = $num ;; 3* $n += $num
-    2* $s = $str ;; 2* $s += $str[:3] ;; 2* $same_s = $same_s + $str[:2] ;; $s = $s ;; $o.text += $text
-    3* $l = $list ;; 4* $l = $l ;; 6* $same_l = $same_l + [$int] ;; $same_l = $same_l + [$int] + [$int] ;; 2* $l += [$int]
-    $same_l = $same_l + $l[:2] ;; 3* $l.append($int) ;; 3* $l[$int % len($l)] = $int ;; 2* $l[$k] += $int ;; $l[$k:$k] = $list[:3]
+    8* $i = $int ;; 5* $i += $int ;; 2* $i -= $int ;; $i *= $k ;; $i //= $k ;; $i %= $edge ;; $i ^= $int
+    $i, $i = $int, $int ;; $i = $i = $int ;; 3* $f = $float ;; 3* $f += $float ;; $f *= $real ;; $f /= $k
+    4* $n = $num ;; 3* $n += $num ;; 2* $s = $str ;; 2* $s += $str[:3] ;; 2* $same_s = $same_s + $str[:2] ;; $s = $s
+    $o.text += $text ;; 3* $l = $list ;; 4* $l = $l ;; 6* $same_l = $same_l + [$int]
+    $same_l = $same_l + [$int] + [$int] ;; 2* $l += [$int] ;; $same_l = $same_l + $l[:2] ;; 3* $l.append($int)
+    3* $l[$int % len($l)] = $int ;; 2* $l[$k] += $int ;; $l[$k:$k] = $list[:3]
     $same_l[0], $same_l[-1] = $same_l[-1], $same_l[0] ;; del $l[$k:] ;; $l.sort() ;; $l.reverse() ;; $l.insert($k, $int)
     heapq.heappush($l, $int) ;; $i, *$l = $list ;; $i, $i = $list[:2] ;; $i, ($f, $s) = $int, ($float, $str)
     2* $g[$k % 2] = $l ;; 2* $same_g[0] = $same_g[0] + [$int] ;; $g[$int % 2][0] += $int ;; $g.append($l) ;; $l = $g[-1]
-    $r[$int % 3] = $float ;; $r.append($float) ;; $r[$k % 3] *= $real ;; $r[0] = $int % 9
-    2* $d[$int % 20] = $int ;; 2* $d[$int % 5] += $int ;; $same_d[$i % 7] = $same_d.get($i % 7, 0) + 1 ;; $d.pop($int % 9, 0)
-    del $d[$int % 5] ;; $d = $dict ;; $d = $d ;; $z.add($int % 200) ;; $z.discard($int % 9) ;; $z = $set ;; $z |= $z
-    2* $o.x = $int ;; 2* $o.x += $int ;; 2* $o.y = $num ;; $o.size = $int ;; $o.items = $l ;; 2* $same_o.items = $same_o.items + [$int]
+    $r[$int % 3] = $float ;; $r.append($float) ;; $r[$k % 3] *= $real ;; $r[0] = $int % 9 ;; 2* $d[$int % 20] = $int
+    2* $d[$int % 5] += $int ;; $same_d[$i % 7] = $same_d.get($i % 7, 0) + 1 ;; $d.pop($int % 9, 0) ;; del $d[$int % 5]
+    $d = $dict ;; $d = $d ;; $z.add($int % 200) ;; $z.discard($int % 9) ;; $z = $set ;; $z |= $z ;; 2* $o.x = $int
+    2* $o.x += $int ;; 2* $o.y = $num ;; $o.size = $int ;; $o.items = $l ;; 2* $same_o.items = $same_o.items + [$int]
     $o.items.append($int) ;; $l = $o.items ;; 2* $o = $obj ;; $o.scale = $k ;; Cell@@.scale = $k ;; $o.extra = $int
-    Twin@@.step = lambda self, by=0: self.x - by ;; 3* note($any) ;; 2* $call ;; assert $bool or $bool, $k ;; $jump ;; $jump
+    Twin@@.step = lambda self, by=0: self.x - by ;; 3* note($any) ;; 2* $call ;; assert $bool or $bool, $k ;; $jump
+    $jump
 """)
 
 COMPOUND = templates("""

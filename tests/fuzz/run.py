@@ -61,7 +61,9 @@ def main():
     with ProcessPoolExecutor(options.jobs) as pool:
         batches = list(batched(seeds, PROGRAMS_IN_A_FILE, strict=False))
         tasks = [(batch, options.ways, not options.no_shrink) for batch in batches]
-        for batch, report in zip(batches, pool.map(examine, *zip(*tasks, strict=True), buffersize=options.jobs), strict=True):
+        for batch, report in zip(
+            batches, pool.map(examine, *zip(*tasks, strict=True), buffersize=options.jobs), strict=True
+        ):
             checked += len(batch)
             if report:
                 failures += 1
