@@ -143,7 +143,17 @@ Ref deque_repr(Value self) {
 
 Ref deque_compare(CompareOp op, Value self, Value other) {
   if (!is_instance(other, deque_type)) return not_implemented();
-  return compare_sequences(op, self.as<Deque>()->to_list(), other.as<Deque>()->to_list());
+  const auto* left = self.as<Deque>();
+  const auto* right = other.as<Deque>();
+  if (is_equality(op) && left->size != right->size) return make_bool(op == CompareOp::NotEqual);
+  const uint64_t changes = left->changes + right->changes;
+  for (size_t i = 0; i < left->size && i < right->size; ++i) {
+    const Ref ours = left->at(i);
+    const Ref theirs = right->at(i);
+    if (!EML_TRY(items_equal(ours, theirs))) return make_bool(EML_TRY(compare_truth(op, ours, theirs)));
+    if (left->changes + right->changes != changes) return raise_mutated();
+  }
+  return make_bool(ordering_satisfies(op, static_cast<int64_t>(left->size - right->size)));
 }
 
 Ref repeat_in_place(Value self, int64_t times) {

@@ -185,11 +185,12 @@ Ref merge_ordered_dicts(BinaryOp op, Value left, Value right) {
 }
 
 Ref ordered_dict_repr(Value self) {
-  const std::string_view name = short_type_name(type_of(self));
-  if (self.as<Dict>()->size == 0) return make_str(join_pieces({name, "()"}));
+  if (self.as<Dict>()->size == 0) return make_str(join_pieces({short_type_name(type_of(self)), "()"}));
   const ReprGuard guard(self);
   if (guard.is_repeat()) return make_str("...");
-  return make_str(join_pieces({name, "(", EML_TRY(repr_of(dict_copy(self.as<Dict>()))).as<Str>(), ")"}));
+  const Ref items = make_dict();
+  EML_TRY(dict_merge(items.as<Dict>(), self));
+  return make_str(join_pieces({short_type_name(type_of(self)), "(", EML_TRY(repr_of(items)).as<Str>(), ")"}));
 }
 
 Ref compare_in_order(CompareOp op, Value self, Value other) {

@@ -82,6 +82,7 @@ Result<int64_t> resolve_index(Value sequence, Value key, std::string_view name);
 Result<int64_t> search_bound(Value bound, int64_t fallback);
 size_t clamp_search_bound(int64_t bound, size_t length);
 
+Status list_drain(List* list, Value iterator);           // appends what is left in it
 void list_insert(List* list, size_t index, Value item);  // an index past the end appends
 Status list_sort(List* list, const Args& keywords);      // as list.sort takes them
 

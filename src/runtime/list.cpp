@@ -315,6 +315,10 @@ Status list_extend(List* list, Value iterable) {
     if (!length.ok() && !catch_exception(type_error)) return Failure{};
     if (length.ok() && !type_of(iterable)->is_class) list_grow(list, list->size + static_cast<size_t>(*length));
   }
+  return list_drain(list, iterator);
+}
+
+Status list_drain(List* list, Value iterator) {
   for (;;) {
     Ref item = EML_TRY(next_item(iterator));
     if (item->is_exhausted()) return Ok{};

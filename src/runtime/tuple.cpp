@@ -120,7 +120,11 @@ Ref make_blank_tuple(size_t size) {
 Ref tuple_from(Value iterable) {
   if (iterable.is_exactly<Tuple>()) return iterable;
   if (iterable.is_exactly<List>()) return make_tuple(iterable.as<List>()->span());
-  return make_tuple(EML_TRY(list_from(iterable)).as<List>()->span());
+  // Unlike list(), tuple() does not ask a class for its length.
+  const Ref items = make_list();
+  EML_TRY(type_of(iterable)->is_class ? list_drain(items.as<List>(), EML_TRY(iterate(iterable)))
+                                      : list_extend(items.as<List>(), iterable));
+  return make_tuple(items.as<List>()->span());
 }
 
 Result<int64_t> hash_values(std::span<const Value> values) {

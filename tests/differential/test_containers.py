@@ -26,7 +26,8 @@ frozenset({1, 2}); range(4); slice(1, None); slice(None, None, -2); slice("a"); 
 Plain(); Index(); Hostile(); Items([1, 2]); Table({1: 5}); Point(1, 2); collections.deque([1, 2]); echo; abs; int
 collections.OrderedDict({3: 4, 1: 2}); collections.Counter({1: 2, 5: -1})"""
 
-RECEIVERS = """[3, 1, 2, 1]; []; Items([2, 1]); (3, 1, 2, 1); (); {1: 2, 3: [4]}; {}; Table({1: 2}); {1, 2, 9, 17}; set()
+RECEIVERS = """[3, 1, 2, 1]; []; Items([2, 1]); (3, 1, 2, 1); (); {1: 2, 3: [4]}; {}; Table({1: 2})
+{1, 2, 9, 17}; set()
 frozenset({1, 2, 9}); range(1, 10, 2); range(2**70, -5, -(2**68)); slice(1, None, 2); {1: 2, 3: 4}.keys()
 {1: 2, 3: 4}.values(); {1: 2, 3: 4}.items(); collections.deque([3, 1, 2, 1]); collections.deque([1, 2], 2)
 collections.deque(); collections.defaultdict(list, {1: [2]}); collections.defaultdict(None)
