@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMostInlined = 70;
 constexpr size_t kMostInlinedAgain = 30;  // for a function that loops or is already running
-constexpr size_t kInliningBudget = 1500;
+constexpr size_t kInliningBudget = 700;
 constexpr int32_t kMostSlots = 4000;
 constexpr int32_t kScratchSlots = 4;
 
@@ -261,7 +261,11 @@ bool Translator::should_inline(const Code& callee) const {
       static_cast<size_t>(std::count_if(instructions.begin(), instructions.end(),
                                         [&](const Feedback& one) { return one.reached || !trust_.skips_unreached; }));
   const bool repeats = running != 0 || !callee.profile->effects.loops().empty();
-  return running <= 1 && size <= (repeats ? kMostInlinedAgain : kMostInlined);
+  // Inlining every branch of a tree walk into every other would multiply without end.
+  const auto calls_many = [](const Feedback& one) { return one.callees.size() > 2; };
+  if (calls_many(feedback()) && std::any_of(instructions.begin(), instructions.end(), calls_many)) return false;
+  if (running != 0 && frame().depth != 0) return false;
+  return size <= (repeats ? kMostInlinedAgain : kMostInlined);
 }
 
 bool Translator::can_inline_method(Value function, int32_t argument_count) const {

@@ -14,15 +14,15 @@ constexpr TypeSet kKeys = kSmall | kStr | kTuple;
 }  // namespace
 
 // Leaves the position in rax.
-void Translator::index_into(const Gp& sequence, Use index) {
+void Translator::index_into(const Mem& length, Use index) {
   if (index.is_small_constant() && std::abs(index.constant.as_small()) < INT32_MAX) {
     const int64_t number = index.constant.as_small();
     if (number >= 0) {
       a.mov(eax, number);
-      a.cmp(length_of(sequence), number);
+      a.cmp(length, number);
       a.jbe(miss());
     } else {
-      a.mov(eax, length_of(sequence));
+      a.mov(eax, length);
       a.sub(eax, -number);
       a.jb(miss());
     }
@@ -30,7 +30,7 @@ void Translator::index_into(const Gp& sequence, Use index) {
   }
   a.mov(rax, gp(index));
   a.sar(rax, 1);
-  a.mov(ecx, length_of(sequence));
+  a.mov(ecx, length);
   a.cmp(rax, rcx);
   detour(CondCode::kAE, [&] {
     a.add(rax, rcx);
@@ -126,11 +126,12 @@ void Translator::get_item() {
       require(third(), kSmall);
       const Gp sequence = gp(second());
       const Gp item = new_gp();
-      index_into(sequence, third());
+      index_into(length_of(sequence), third());
       load_item(item, sequence, type);
       finish();
     });
   });
+  add_byte_case(cases);
   Type* dict = expect_dict(1, second(), [](const rt::TypeSpec& spec) { return spec.get_item == rt::dict_get_item; });
   if (dict != nullptr && (keys & kKeys) != 0) {
     cases.is_open = dict != &rt::dict_type;  // these are made for missing keys
@@ -167,13 +168,14 @@ void Translator::set_item() {
       require(second(), kSmall);
       const Gp list = gp(first());
       const Gp old = new_gp();
-      index_into(list, second());
+      index_into(length_of(list), second());
       a.mov(rcx, field(list, kListItems));
       a.lea(rcx, x86::ptr(rcx, rax, 3));
       replace_in(x86::qword_ptr(rcx), old, third());
       consume();
     });
   }
+  add_byte_case(cases);
   Type* dict = expect_dict(0, first(), [](const rt::TypeSpec& spec) { return spec.set_item == rt::dict_set_item; });
   if (dict != nullptr && (keys & kKeys) != 0) {
     cases.add({dict == &rt::dict_type ? kDict : kOtherObject, kKeys}, [=, this] {

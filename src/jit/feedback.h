@@ -27,7 +27,7 @@ struct Feedback {
   std::array<Seen, 3> operands;
   TypeSet result = 0;
   uint8_t runs_to_watch = 0;
-  uint8_t failures = 0;  // of guards that watching again did not explain
+  bool has_failed = false;  // a guard did, and watching again did not explain it
   bool reached = false;
   bool frees = false;    // a store has dropped the last reference to the old value
   bool counted = false;  // a store has replaced an object

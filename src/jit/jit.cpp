@@ -17,18 +17,19 @@ namespace {
 struct Patience {
   int32_t until_warm;
   int32_t until_compiled;
-  uint32_t exits_until_dropped;
+  size_t exits_per_instruction;  // that a unit may take before it is dropped
 };
-// Compiling costs about what interpreting a small loop for this many passes does.
-constexpr Patience kUsual = {1500, 300, 12};
-constexpr Patience kEager = {0, 0, 1};
+// Compiling an instruction costs about as much as this many passes through it, or this many exits.
+constexpr Patience kUsual = {1500, 300, 10};
+constexpr Patience kEager = {0, 0, 0};
 
 constexpr uint8_t kCompilationsUntilComplete = 14;
 constexpr uint8_t kCompilationsUntilFinal = 24;
-constexpr int32_t kMostPassingGuards = 61;
+constexpr uint32_t kMostPassingGuards = 61;
 
 Patience patience = kUsual;
 bool fails_guards = false;
+uint32_t forced_failures = 0;
 
 bool is_eager() { return patience.until_warm == 0; }
 
@@ -91,19 +92,19 @@ Value run_frame(Value* registers, const void* native) {
 
 void note_exit(Exit& exit, const Value* frame_registers) {
   if (guards_until_failure <= 0)
-    guards_until_failure = static_cast<int32_t>(++exit.times_taken * 37 + exit.position) % kMostPassingGuards + 1;
+    guards_until_failure = static_cast<int32_t>(++forced_failures * 37 % kMostPassingGuards) + 1;
   if (exit.reason == ExitReason::Leave || exit.reason == ExitReason::Raise) return;
   Code* code = exit.frame->code;
   Feedback& feedback = code->profile->instructions[exit.position];
-  const bool is_frequent = ++exit.times_taken >= patience.exits_until_dropped;
+  ++exit.times_taken;
+  ++exit.unit->surprises;
   switch (exit.reason) {
     case ExitReason::Guard:
-      if (is_frequent && exit.times_taken > 1 && knowledge_of(code, exit.position) == exit.knowledge &&
-          feedback.failures < UINT8_MAX)
-        ++feedback.failures;
       watch(code, exit.position);
       watch(code, exit.position + 1);
-      if (exit.times_taken == 1) return;  // first see what the interpreter makes of it
+      // First see what the interpreter makes of it.
+      if (exit.times_taken == 1) return;
+      feedback.has_failed |= knowledge_of(code, exit.position) == exit.knowledge;
       break;
     case ExitReason::Frees: feedback.frees = true; break;
     case ExitReason::LoopType:
@@ -112,7 +113,9 @@ void note_exit(Exit& exit, const Value* frame_registers) {
     case ExitReason::FirstIteration: code->profile->loops[exit.loop_head].starts_differently = true; break;
     default: break;
   }
-  if (is_frequent || exit.reason == ExitReason::ClassChanged) drop(*exit.unit);
+  if (exit.unit->surprises > patience.exits_per_instruction * exit.unit->size ||
+      exit.reason == ExitReason::ClassChanged)
+    drop(*exit.unit);
 }
 
 void enable(Mode mode, bool fail_guards) {

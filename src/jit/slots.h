@@ -55,7 +55,11 @@ class Slots {
  protected:
   using Form = Slot::Form;
 
-  Slot& at(int32_t slot);
+  Slot& at(int32_t slot) {
+    if (static_cast<size_t>(slot) >= now_.slots.size()) [[unlikely]]
+      now_.slots.resize(static_cast<size_t>(slot) + 1);
+    return now_.slots[slot];
+  }
   int32_t slot_count() const { return static_cast<int32_t>(now_.slots.size()); }
   static Mem home(int32_t slot) { return x86::qword_ptr(kFrame, slot * 8); }
   Use use_of(int32_t slot);

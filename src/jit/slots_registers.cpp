@@ -19,11 +19,6 @@ bool Slots::is_allocatable(int machine) { return machine > 4 && machine != 15 &&
 
 bool Slots::is_callee_saved(int machine) { return machine == 5 || (machine >= 12 && machine <= 14); }
 
-Slot& Slots::at(int32_t slot) {
-  if (slot >= slot_count()) now_.slots.resize(static_cast<size_t>(slot) + 1);
-  return now_.slots[slot];
-}
-
 Use Slots::use_of(int32_t slot) {
   const Slot& found = at(slot);
   if (found.is(Form::Held)) return {slot};

@@ -46,6 +46,7 @@ void Translator::run() {
   emit_prologue();
   translate_frame(progress);
   emit_exits();
+  unit_.size = translated_;
 }
 
 // Near the recursion limit the interpreter takes over, so inlined calls need no checks of their own.

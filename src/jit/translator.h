@@ -94,7 +94,7 @@ class Translator : Paths {
   Use third() { return operand(instruction().c, instruction().has(Instruction::kConsumeC)); }
   TypeSet expect(Cases& cases, size_t which, Use use);
   Type* expect_class(size_t which, Use use);
-  bool is_hopeful() const { return trust_.speculates && feedback().failures == 0; }
+  bool is_hopeful() const { return trust_.speculates && !feedback().has_failed; }
   void choose(const Cases& cases);
   Label miss();
   void require(Use use, TypeSet type);
@@ -180,7 +180,7 @@ class Translator : Paths {
   void get_item();
   void set_item();
   void get_slice();
-  void index_into(const Gp& sequence, Use index);
+  void index_into(const Mem& length, Use index);
   void load_item(const Gp& into, const Gp& sequence, TypeSet type);
   Type* expect_dict(size_t which, Use use, FunctionRef<bool(const rt::TypeSpec&)> acts_as_dict);
   void require_dict(Use use, Type* type);
@@ -192,6 +192,9 @@ class Translator : Paths {
   void append(Use list, Use item);
   void add_item();
   void add_texts();
+
+  // bytes.cpp
+  void add_byte_case(Cases& cases);
 
   // variables.cpp
   void check_bound();

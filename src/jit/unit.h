@@ -89,6 +89,8 @@ struct Unit {
   Code* code;
   vm::Entry* entry;
   const void* start = nullptr;
+  size_t size = 0;       // in bytecode instructions, inlined ones included
+  size_t surprises = 0;  // exits taken because something was not as expected
   std::deque<Frame> frames;
   std::deque<Exit> exits;
 };

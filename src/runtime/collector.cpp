@@ -18,11 +18,27 @@ std::vector<Object*>* unscanned = nullptr;
 
 bool is_tracked(Value value) { return (value.object()->flags & Object::kTracked) != 0; }
 
+constexpr size_t kBlock = 16;
+
+bool may_hold_object(const Value* block) {
+  uint64_t tags = 0;
+  for (size_t i = 0; i < kBlock; ++i) tags |= block[i].bits() & ~(block[i].bits() >> 1) & ~(block[i].bits() >> 2);
+  return (tags & 1) != 0;
+}
+
 // The template lets the common kinds be walked with no indirect call.
 template <void (*Visit)(Value&)>
 void visit_references(Object* object) {
   const auto visit_all = [](Value* values, size_t count) {
-    for (size_t i = 0; i < count; ++i) {
+    size_t i = 0;
+    // Long lists of numbers are common, and are passed over a block at a time.
+    for (; i + kBlock <= count; i += kBlock) {
+      if (!may_hold_object(values + i)) continue;
+      for (Value& value : std::span(values + i, kBlock)) {
+        if (value.is_object()) Visit(value);
+      }
+    }
+    for (; i < count; ++i) {
       if (values[i].is_object()) Visit(values[i]);
     }
   };

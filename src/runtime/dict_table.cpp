@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/containers.h"
 #include "runtime/dict_probe.h"
 #include "runtime/errors.h"
 #include "runtime/native.h"
@@ -63,6 +62,17 @@ void free_table(DictEntry* entries, size_t used, size_t bytes) {
   if (bytes != 0) free_buffer(entries, bytes);
 }
 
+// Keys are mostly short, and every string's cell has room for one whole word.
+[[gnu::always_inline]] inline bool is_same_text(const Str* left, const Str* right) {
+  if (left->length != right->length) return false;
+  if (left->length - 1 >= sizeof(uint64_t) || left->is_wide() || right->is_wide()) return str_equal(left, right);
+  uint64_t first = 0;
+  uint64_t second = 0;
+  std::memcpy(&first, left->narrow(), sizeof(first));
+  std::memcpy(&second, right->narrow(), sizeof(second));
+  return (first ^ second) << (64 - 8 * left->length) == 0;
+}
+
 bool has_only_plain_keys(const Dict* dict) { return (dict->flags & Dict::kOtherKeys) == 0; }
 
 }  // namespace
@@ -92,36 +102,12 @@ DictEntry* dict_find_str(const Dict* dict, Str* key) {
   const int64_t hash = hash_str(key);
   return probe_dict(dict, hash, [&](const DictEntry& entry) {
     return entry.key == Value(key) ||
-           (entry.hash == hash && entry.key.is<Str>() && str_equal(entry.key.as<Str>(), key));
+           (entry.hash == hash && entry.key.is<Str>() && is_same_text(entry.key.as<Str>(), key));
   });
 }
 
 DictEntry* dict_find_small(const Dict* dict, Value key) {
   return probe_dict(dict, hash_small(key.as_small()), [&](const DictEntry& entry) { return entry.key == key; });
-}
-
-std::optional<int64_t> plain_hash(Value value) {
-  if (value.is_small()) return hash_small(value.as_small());
-  if (value.is_exactly<Str>()) return hash_str(value.as<Str>());
-  if (!value.is_exactly<Tuple>()) return std::nullopt;
-  for (const Value item : value.as<Tuple>()->span()) {
-    if (item.is_object() && !item.is_exactly<Str>()) return std::nullopt;
-  }
-  return *hash_values(value.as<Tuple>()->span());
-}
-
-std::optional<DictEntry*> dict_find_plain(const Dict* dict, Value key) {
-  if (key.is_exactly<Str>() && has_only_plain_keys(dict)) return dict_find_str(dict, key.as<Str>());
-  if (key.is_small() && has_only_plain_keys(dict)) return dict_find_small(dict, key);
-  const std::optional<int64_t> hash = plain_hash(key);
-  if (!hash) return std::nullopt;
-  Likeness likeness = Likeness::Different;
-  DictEntry* found = probe_dict(dict, *hash, [&](const DictEntry& entry) {
-    if (entry.hash != *hash || entry.key.is_absent()) return false;
-    likeness = plain_likeness(entry.key, key);
-    return likeness != Likeness::Different;
-  });
-  return likeness != Likeness::Unknown ? std::optional(found) : std::nullopt;
 }
 
 Result<int64_t> hash_dict_key(Value key) {

@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "runtime/dict.h"
+#include "runtime/containers.h"
+#include "runtime/dict_probe.h"
 #include "runtime/numbers.h"
 #include "runtime/sequences.h"
 #include "runtime/str.h"
@@ -36,9 +37,31 @@ inline Likeness plain_likeness(Value left, Value right) {
 struct Set;
 std::optional<bool> set_contains_plain(const Set* set, Value key);
 
-std::optional<int64_t> plain_hash(Value value);
+[[gnu::always_inline]] inline std::optional<int64_t> plain_hash(Value value) {
+  if (value.is_small()) return hash_small(value.as_small());
+  if (value.is_exactly<Str>()) return hash_str(value.as<Str>());
+  if (!value.is_exactly<Tuple>()) return std::nullopt;
+  for (const Value item : value.as<Tuple>()->span()) {
+    if (item.is_object() && !item.is_exactly<Str>()) return std::nullopt;
+  }
+  return *hash_values(value.as<Tuple>()->span());
+}
 
 // The entry, or null if the key is missing; nothing if only dict_find can tell.
-std::optional<DictEntry*> dict_find_plain(const Dict* dict, Value key);
+[[gnu::always_inline]] inline std::optional<DictEntry*> dict_find_plain(const Dict* dict, Value key) {
+  if ((dict->flags & Dict::kOtherKeys) == 0) {
+    if (key.is_small()) return dict_find_small(dict, key);
+    if (key.is_exactly<Str>()) return dict_find_str(dict, key.as<Str>());
+  }
+  const std::optional<int64_t> hash = plain_hash(key);
+  if (!hash) return std::nullopt;
+  Likeness likeness = Likeness::Different;
+  DictEntry* found = probe_dict(dict, *hash, [&](const DictEntry& entry) {
+    if (entry.hash != *hash || entry.key.is_absent()) return false;
+    likeness = plain_likeness(entry.key, key);
+    return likeness != Likeness::Different;
+  });
+  return likeness != Likeness::Unknown ? std::optional(found) : std::nullopt;
+}
 
 }  // namespace eml::rt
