@@ -59,6 +59,11 @@ eml_layer(studio eml_mcp)
 eml_layer(repl eml_report ${EDIT_LIBRARIES})
 eml_layer(cli eml_lsp eml_studio eml_repl)
 
+# With these checks on, GCC cannot tell at compile time that a lambda's address is not null, as the type tables need.
+if(EML_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(eml_library PRIVATE -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+endif()
+
 eml_embed(eml_base)
 target_include_directories(eml_api PRIVATE include)
 set_source_files_properties(src/base/version.cpp PROPERTIES COMPILE_DEFINITIONS EML_VERSION="${PROJECT_VERSION}")
