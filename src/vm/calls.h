@@ -32,9 +32,9 @@ Value finish_construction(Value* window, Value result) noexcept;
 inline Value finish_call(Value* window, const Value* callee_registers, Value result) {
   if (window[0].is_exactly<Instance>()) [[unlikely]]
     return finish_construction(window, result);
-  if (callee_registers == window + 2) window[0] = window[1];
-  window[1] = Value::absent();
-  rt::replace(window[0], Value::absent());
+  const Value callee = callee_registers[-1];
+  window[0] = window[1] = Value::absent();
+  release(callee);
   return result;
 }
 

@@ -1,4 +1,9 @@
 // The dispatch loop. Calls between the program's own functions stay inside it.
+#if defined(__GNUC__) && !defined(__clang__)
+// GCC would merge the handlers' final jumps into a few, which the processor then cannot tell apart.
+#pragma GCC optimize("no-crossjumping", "no-gcse", "no-tree-tail-merge")
+#endif
+
 #include "vm/calls.h"
 #include "vm/fast_paths.h"
 #include "vm/steps.h"
@@ -172,6 +177,17 @@ on_Max: {
   bool beaten = false;
   if (!fast::compare_numbers<CompareOp::Less>(is_min ? second : first, is_min ? first : second, beaten)) goto general;
   WRITE(beaten ? second : first);
+}
+
+on_Compare: {
+  const Value left = B;
+  const Value right = C;
+  if (!fast::both_small(left, right)) goto general;
+  // One bit for each of less, equal and greater, in the order of CompareOp.
+  constexpr uint32_t kOutcomes = 0b110'100'101'010'011'001;
+  const int outcome =
+      (fast::doubled(left) >= fast::doubled(right) ? 1 : 0) + (fast::doubled(left) > fast::doubled(right) ? 1 : 0);
+  WRITE(Value::boolean((kOutcomes >> (3 * ip->d + outcome) & 1) != 0));
 }
 
 on_Jump:
@@ -382,7 +398,7 @@ on_Mark:
   NEXT();
 
   // clang-format off
-on_MakeCell: on_MatMul: on_Unary: on_Compare: on_ToFloat: on_ToStr: on_Ord: on_IsInstance: on_JumpIfIn: on_RangeStart:
+on_MakeCell: on_MatMul: on_Unary: on_ToFloat: on_ToStr: on_Ord: on_IsInstance: on_JumpIfIn: on_RangeStart:
 on_IterStart: on_JumpIfDict: on_ForPair: on_SumEnd: on_GetSlice: on_LoadSuper: on_MakeList: on_MakeTuple: on_Join:
 on_Helper: on_Unpack: on_Format: on_MakeGenerator: on_Delegate: on_Step:
   // clang-format on
