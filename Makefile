@@ -7,7 +7,7 @@ CPYTHON ?= $(shell scripts/find-tool python3.14)
 PYPY ?= $(shell scripts/find-tool pypy3)
 UNITTEST = -m unittest discover --start-directory
 
-.PHONY: all run test test-clients test-sanitized lint bench fuzz package install clean
+.PHONY: all run test test-clients test-sanitized lint vsix bench fuzz package install clean
 .NOTPARALLEL:
 
 all:
@@ -50,6 +50,13 @@ lint: all node_modules
 	npx eslint .
 	npx tsc
 	BUILD=$(BUILD) scripts/lint-cpp
+
+vsix:
+	@scripts/install-packages node
+	npm --prefix editors/vscode ci --no-audit --no-fund
+	npm --prefix editors/vscode run check
+	npm --prefix editors/vscode test
+	npm --prefix editors/vscode run package
 
 bench: all
 	CPYTHON="$(CPYTHON)" PYPY="$(PYPY)" bench/run

@@ -162,7 +162,8 @@ class Survey {
     const Range first = symbol.references.front().node->range;
     const ScopeKind scope = symbol.owner->kind;
     if (symbol.is_bound) {
-      if (scope == ScopeKind::Class && is_among(kUnsupportedMembers)) refuse(first, std::string(name));
+      if (scope == ScopeKind::Class && &symbol != symbol.owner->class_cell && is_among(kUnsupportedMembers))
+        refuse(first, std::string(name));
       if (scope == ScopeKind::Module && name == "__getattr__") refuse(first, "a module's __getattr__");
       return;
     }

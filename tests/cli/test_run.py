@@ -157,6 +157,7 @@ class ChoiceTest(CliTest):
                 return text
             class Job:
                 def __init__(self):
+                    super().__init__()
                     "x" => self.gi_frame
             def typed(n: memoryview):
                 return n
