@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "library/sha512.h"
@@ -19,6 +21,7 @@ struct Twister : Object {
 
   uint32_t words[kWords];
   size_t next = kWords;
+  Ref spare_normal = none();             // gauss_next
   uint64_t plain_at_epoch = UINT64_MAX;  // the class epoch in which its class was last seen to override nothing
 
   void seed(std::span<const uint32_t> key) {
@@ -60,6 +63,11 @@ struct Twister : Object {
     return word ^ word >> 18;
   }
 
+  double draw_fraction() {
+    const uint64_t high = draw() >> 5;
+    return static_cast<double>(static_cast<int64_t>(high << 26 | draw() >> 6)) * 0x1p-53;
+  }
+
   // From 1 to 64 bits.
   uint64_t draw_bits(uint64_t count) {
     if (count <= 32) return draw() >> (32 - count);
@@ -94,11 +102,7 @@ Ref seed(const Args& arguments) {
   return none();
 }
 
-Ref random(const Args& arguments) {
-  auto* twister = arguments[0].as<Twister>();
-  const uint64_t high = twister->draw() >> 5;
-  return make_float(static_cast<double>(static_cast<int64_t>(high << 26 | twister->draw() >> 6)) * 0x1p-53);
-}
+Ref random(const Args& arguments) { return make_float(arguments[0].as<Twister>()->draw_fraction()); }
 
 Ref getrandbits(const Args& arguments) {
   const Ref wanted = EML_TRY(to_index(arguments[1]));
@@ -187,7 +191,30 @@ Ref shuffle_list(const Args& arguments) {
   return make_bool(true);
 }
 
+// _standard_normal() is Box and Muller's transform, which makes two numbers at a time.
+Ref standard_normal(const Args& arguments) {
+  auto* twister = arguments[0].as<Twister>();
+  if (!twister->spare_normal->is_none()) return std::exchange(twister->spare_normal, none());
+  double fractions[2];
+  for (double& fraction : fractions) {
+    fraction = is_plain(twister) ? twister->draw_fraction()
+                                 : EML_TRY(to_double(EML_TRY(call_method(twister, EML_NAME("random"), {}))));
+  }
+  const double angle = fractions[0] * (2 * std::numbers::pi);
+  const double radius = std::sqrt(-2 * std::log(1 - fractions[1]));
+  twister->spare_normal = make_float(std::sin(angle) * radius);
+  return make_float(std::cos(angle) * radius);
+}
+
+Status set_spare_normal(Value self, Value value) {
+  self.as<Twister>()->spare_normal = or_none(value);
+  return Ok{};
+}
+
 Ref construct(Type* type, const Args& arguments);
+
+constexpr PropertyDef kProperties[] = {
+    {"gauss_next", [](Value self) { return self.as<Twister>()->spare_normal; }, set_spare_normal}};
 
 constexpr MethodDef kMethods[] = {
     {"random", random, Convention::NoArguments},
@@ -196,12 +223,17 @@ constexpr MethodDef kMethods[] = {
     {"getstate", getstate, Convention::NoArguments},
     {"setstate", setstate, Convention::OneArgument, 1, 1},
     {"_randbelow", below, Convention::OneArgument, 1, 1},
+    {"_standard_normal", standard_normal, Convention::NoArguments},
     {"_between", between, Convention::Positional, 3, 3},
     {"_shuffle_list", shuffle_list, Convention::OneArgument, 1, 1},
 };
 
-constinit Type twister_type{
-    {.name = "_random.Random", .subclassable = true, .methods = table_of<kMethods>, .construct = construct}};
+constinit Type twister_type{{.name = "_random.Random",
+                             .subclassable = true,
+                             .methods = table_of<kMethods>,
+                             .properties = table_of<kProperties>,
+                             .dispose = dispose_as<Twister>,
+                             .construct = construct}};
 
 Ref construct(Type* type, const Args& /*arguments*/) {
   auto* twister = allocate_as<Twister>(twister_type, type);

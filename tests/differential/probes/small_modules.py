@@ -63,7 +63,7 @@ for seed in [0, 1, 42, -42, 2**32, 10**50, 2.5, "", "text", "é" * 100, b"bytes"
     random.seed(seed)
     for source in (random, Floats(seed), Bits(seed)):
         for name, calls in DRAWS.items():
-            for arguments in calls if source is random or name in ("randint", "choice", "sample") else []:
+            for arguments in calls if source is random or name in ("randint", "choice", "sample", "gauss") else []:
                 show(name, getattr(source, name), *arguments)
         print(shuffled(source, list(range(12))), shuffled(source, bytearray(b"abcdef")))
     show("counts", random.sample, "ab", 3, counts=[2, 5])
