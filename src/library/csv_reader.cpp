@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "library/csv.h"
+#include "runtime/ascii_words.h"
 #include "runtime/number_text.h"
 #include "runtime/text.h"
 
@@ -31,7 +32,7 @@ class RowParser {
   Ref take_row() { return std::move(row_); }
 
   Status add_line(const Text& line) {
-    size_t position = 0;
+    size_t position = line.is_ascii() && state_ == State::RowStart ? EML_TRY(take_unquoted_fields(line)) : 0;
     while (position < line.length()) {
       if (state_ <= State::FieldStart && !line.is_wide()) position = EML_TRY(take_plain_fields(line, position));
       if (position < line.length()) EML_TRY(step(line[position++]));
@@ -60,6 +61,26 @@ class RowParser {
     RowEnd,
   };
   static constexpr char32_t kEndOfLine = CsvDialect::kUnset - 1;
+
+  // The quickest way through the start of an ASCII line, up to its first quote. Returns how far it got.
+  Result<size_t> take_unquoted_fields(const Text& line) {
+    const char32_t delimiter = dialect_.delimiter;
+    const char32_t quote = quote_ < 128 ? quote_ : delimiter;
+    if (delimiter >= 128 || dialect_.escape != CsvDialect::kUnset || dialect_.skips_initial_space ||
+        static_cast<int64_t>(line.length()) > csv_field_limit) {
+      return size_t{0};
+    }
+    AsciiScanner marks(line.bytes(), [=](uint64_t word) {
+      return bytes_equal(word, delimiter) | bytes_equal(word, quote) | bytes_between(word, '\n', '\r');
+    });
+    for (size_t start = 0;; state_ = State::FieldStart) {
+      const size_t stop = marks.next(start);
+      if (stop == line.length() || line[stop] != delimiter) return start;
+      EML_TRY(
+          save_field(copy_ascii_from_str(reinterpret_cast<const uint8_t*>(line.bytes().data()) + start, stop - start)));
+      start = stop + 1;
+    }
+  }
 
   // Slices off the fields that need no rewriting, and returns where the state machine must take over.
   Result<size_t> take_plain_fields(const Text& line, size_t start) {

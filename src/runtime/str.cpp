@@ -214,6 +214,12 @@ Ref str_concat_all(const Value* strings, size_t count) {
   for (size_t i = 0; i < count && (length == 1 || count == 1); ++i) {
     if (strings[i].as<Str>()->length != 0) return exact_str(strings[i].as<Str>());
   }
+  if (length <= kShortText && (any_flags & Str::kWide) == 0) {
+    char joined[kShortText + kCopySlack];
+    char* end = joined;
+    for (size_t i = 0; i < count; ++i) end = copy_with_slack(end, strings[i].as<Str>());
+    return make_narrow_str({joined, length}, all_flags & Str::kAscii);
+  }
   Str* result = allocate_str(length, combined_width(any_flags, all_flags));
   for (size_t i = 0, offset = 0; i < count; offset += strings[i++].as<Str>()->length) {
     copy_code_points(result, offset, strings[i].as<Str>());

@@ -98,10 +98,7 @@ Ref Text::finish(StrBuilder& builder) const {
   return is_str() ? builder.finish() : Text(builder.narrow_bytes(), flavor_).whole();
 }
 
-bool Text::matches_at(const Text& part, size_t start) const {
-  if (part.length_ > length_ - start) return false;
-  if (part.length_ == 0) return true;
-  if ((*this)[start] != part[0]) return false;
+bool Text::matches_rest(const Text& part, size_t start) const {
   if (is_wide() == part.is_wide() && part.length_ > 4) {
     return std::memcmp(data_ + start * (is_wide() ? 4 : 1), part.data_, part.bytes().size()) == 0;
   }
@@ -119,9 +116,9 @@ size_t Text::find_wide(char32_t code, size_t start, size_t stop) const {
   return found != nullptr ? found - codes : kNotFound;
 }
 
-size_t Text::find(const Text& part, size_t start, size_t stop) const {
+size_t Text::find_longer(const Text& part, size_t start, size_t stop) const {
   if (part.length_ > stop - start || (part.is_wide() && !is_wide())) return kNotFound;
-  if (part.length_ <= 1) return part.length_ == 0 ? start : find(part[0], start, stop);
+  if (part.length_ == 0) return start;
   // memmem is linear but slow to start, so it takes over only once the first character has misled us often.
   const size_t starts_end = stop - part.length_ + 1;
   for (int misses = 0; misses < 8; ++misses, ++start) {

@@ -29,7 +29,7 @@ Str* empty_str();
 
 // The caller writes the code points, which must suit `width`: Str::kAscii, Str::kWide or 0. `length` is at least 2,
 // unless the string is wide.
-[[gnu::always_inline]] inline Str* allocate_str(size_t length, uint8_t width) {
+[[gnu::always_inline, gnu::flatten]] inline Str* allocate_str(size_t length, uint8_t width) {
   if (length > Str::kMaxLength) throw std::bad_alloc();
   Str* string = allocate<Str>(str_type, width == Str::kWide ? length * 4 : length);
   string->flags = width;
@@ -56,6 +56,18 @@ inline uint64_t short_word(const Str* string, size_t size) {
   } else {
     std::copy_n(source->narrow(), source->length, target->wide() + offset);
   }
+}
+
+// Short text is put together on the stack, where a copy may run over by kCopySlack bytes.
+inline constexpr size_t kShortText = 256;
+inline constexpr size_t kCopySlack = 8;
+[[gnu::always_inline]] inline char* copy_with_slack(char* target, const Str* narrow) {
+  // A short string's cell is a whole number of words.
+  size_t done = 0;
+  do {
+    std::memcpy(target + done, narrow->narrow() + done, 8);
+  } while ((done += 8) < narrow->length);
+  return target + narrow->length;
 }
 
 inline Ref make_narrow_str(std::string_view bytes, uint8_t width) {
@@ -139,14 +151,19 @@ class Text {
   void append_to(StrBuilder& out) const { append_to(out, 0, length_); }
 
   // All of these need start <= stop <= length().
-  bool matches_at(const Text& part, size_t start) const;
+  bool matches_at(const Text& part, size_t start) const {
+    if (part.length_ > length_ - start) return false;
+    return part.length_ == 0 || ((*this)[start] == part[0] && (part.length_ == 1 || matches_rest(part, start)));
+  }
   size_t find(char32_t code, size_t start, size_t stop) const {
     if (is_wide() || code >= 256) [[unlikely]]
       return find_wide(code, start, stop);
     const void* found = std::memchr(data_ + start, static_cast<int>(code), stop - start);
     return found != nullptr ? static_cast<const uint8_t*>(found) - data_ : kNotFound;
   }
-  size_t find(const Text& part, size_t start, size_t stop) const;
+  size_t find(const Text& part, size_t start, size_t stop) const {
+    return part.length_ == 1 ? find(part[0], start, stop) : find_longer(part, start, stop);
+  }
   size_t find_last(const Text& part, size_t start, size_t stop) const;
   bool has(char32_t code) const { return length_ == 1 ? (*this)[0] == code : find(code, 0, length_) != kNotFound; }
 
@@ -154,6 +171,8 @@ class Text {
   static Text of_bytes(Value value);
   Ref slice_general(size_t start, size_t stop) const;
   size_t find_wide(char32_t code, size_t start, size_t stop) const;
+  size_t find_longer(const Text& part, size_t start, size_t stop) const;
+  bool matches_rest(const Text& part, size_t start) const;
 
   const uint8_t* data_;
   size_t length_;

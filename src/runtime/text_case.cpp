@@ -1,3 +1,4 @@
+#include "runtime/ascii_words.h"
 #include "runtime/numbers.h"
 #include "runtime/text_methods.h"
 #include "runtime/unicode.h"
@@ -29,7 +30,7 @@ Ref recase(Value self, Choose case_at) {
     for (size_t i = 0; i < text.length(); ++i) {
       const uint8_t code = text.bytes()[i];
       const Case wanted = case_at(text, i);
-      const uint8_t first_to_change = wanted == Case::Lower || wanted == Case::Folded ? 'A' : 'a';
+      const uint8_t first_to_change = wanted == Case::Lower ? 'A' : 'a';
       result->narrow()[i] = code ^ (static_cast<uint8_t>(code - first_to_change) < 26 ? 0x20 : 0);
     }
     return Ref::adopt(result);
@@ -48,8 +49,28 @@ Ref recase(Value self, Choose case_at) {
   return text.finish(out);
 }
 
+// `first` and `last` are the letters to change, of an ASCII string of two or more characters.
+Ref flip_ascii_case(const Text& text, char first, char last) {
+  Str* result = allocate_str(text.length(), Str::kAscii);
+  const size_t last_offset = std::max<size_t>(text.length(), 8) - 8;
+  for (size_t done = 0; done < text.length(); done += 8) {
+    const size_t offset = std::min(done, last_offset);
+    uint64_t word = word_at(text.bytes(), offset);
+    word ^= bytes_between(word, first, last) >> 2;
+    std::memcpy(result->narrow() + offset, &word, 8);
+  }
+  return Ref::adopt(result);
+}
+
+template <Case Wanted>
+Ref in_case(Value self) {
+  const Text text(self);
+  if (!text.is_ascii() || text.length() <= 1) return recase(self, [](const Text&, size_t) { return Wanted; });
+  return Wanted == Case::Upper ? flip_ascii_case(text, 'a', 'z') : flip_ascii_case(text, 'A', 'Z');
+}
+
 template <class Test>
-Ref all_are(Value self, Test test, bool if_empty = false) {
+[[gnu::always_inline]] inline Ref all_are(Value self, Test test, bool if_empty = false) {
   const Text text(self);
   for (size_t i = 0; i < text.length(); ++i) {
     if (!test(classified(text, i))) return make_bool(false);
@@ -70,15 +91,9 @@ Ref has_only_case(Value self, bool (*is_wanted)(char32_t), bool (*is_opposite)(c
 
 }  // namespace
 
-Ref lower(const Args& arguments) {
-  return recase(arguments[0], [](const Text&, size_t) { return Case::Lower; });
-}
-Ref upper(const Args& arguments) {
-  return recase(arguments[0], [](const Text&, size_t) { return Case::Upper; });
-}
-Ref casefold(const Args& arguments) {
-  return recase(arguments[0], [](const Text&, size_t) { return Case::Folded; });
-}
+Ref lower(const Args& arguments) { return in_case<Case::Lower>(arguments[0]); }
+Ref upper(const Args& arguments) { return in_case<Case::Upper>(arguments[0]); }
+Ref casefold(const Args& arguments) { return in_case<Case::Folded>(arguments[0]); }
 Ref capitalize(const Args& arguments) {
   return recase(arguments[0], [](const Text&, size_t i) { return i == 0 ? Case::Title : Case::Lower; });
 }

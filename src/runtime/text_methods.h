@@ -58,7 +58,10 @@ Ref isidentifier(const Args& arguments);
 
 // An argument that must be of the receiver's family. For a str, the error is "<function>() <argument> must be str, not
 // int", or just "must be str, not int" without a function.
-Status check_part(Value self, Value part, std::string_view function = {}, std::string_view argument = {});
+Status check_other_part(Value self, Value part, std::string_view function, std::string_view argument);
+inline Status check_part(Value self, Value part, std::string_view function = {}, std::string_view argument = {}) {
+  return self.is<Str>() && part.is<Str>() ? Ok{} : check_other_part(self, part, function, argument);
+}
 
 inline constexpr MethodDef kShared[] = {
     {"count", count, Convention::Positional, 1, 3},

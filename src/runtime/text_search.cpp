@@ -106,7 +106,7 @@ Ref test_affix(const Args& arguments, std::string_view function, bool at_end) {
     if (text.is_str() && !choice.is<Str>()) {
       return raise(type_error, {"tuple for ", function, " must only contain str, not ", type_name(choice)});
     }
-    EML_TRY(check_part(arguments[0], choice));
+    if (!text.is_str()) EML_TRY(bytes_of(choice));
     if (has_affix(text, Text(choice), bounds, at_end)) return make_bool(true);
   }
   return make_bool(false);
@@ -122,7 +122,7 @@ Ref remove_affix(const Args& arguments, std::string_view function, bool at_end) 
 
 }  // namespace
 
-Status check_part(Value self, Value part, std::string_view function, std::string_view argument) {
+Status check_other_part(Value self, Value part, std::string_view function, std::string_view argument) {
   if (!self.is<Str>()) {
     EML_TRY(bytes_of(part));
   } else if (!part.is<Str>()) {

@@ -1,4 +1,5 @@
 #include "runtime/arguments.h"
+#include "runtime/ascii_words.h"
 #include "runtime/numbers.h"
 #include "runtime/operations.h"
 #include "runtime/text_methods.h"
@@ -25,8 +26,12 @@ class Parts {
     spans_[waiting_][0] = start;
     spans_[waiting_++][1] = stop;
   }
-  Ref finish() {
-    list_reserve(list_.as<List>(), list_.as<List>()->size + waiting_);
+  [[gnu::flatten]] Ref finish() {
+    List* list = list_.as<List>();
+    if (list->capacity == 0 && waiting_ != 0) {
+      list->items = static_cast<Value*>(allocate_buffer(waiting_ * sizeof(Value)));
+      list->capacity = static_cast<uint32_t>(waiting_);
+    }
     flush();
     return std::move(list_);
   }
@@ -45,8 +50,27 @@ class Parts {
   size_t spans_[kBatch][2];
 };
 
-// The text is a copy, so that it stays in registers.
-void split_at_spaces(Parts& parts, const Text text, uint64_t limit) {
+void split_ascii_at_spaces(Parts& parts, std::string_view text) {
+  AsciiScanner spaces(text,
+                      [](uint64_t word) { return bytes_between(word, '\t', '\r') | bytes_between(word, 0x1C, ' '); });
+  for (size_t start = spaces.next(0, false); start < text.size();) {
+    const size_t stop = spaces.next(start);
+    parts.add(start, stop);
+    start = spaces.next(stop, false);
+  }
+}
+
+void split_ascii_at(Parts& parts, std::string_view text, char separator) {
+  AsciiScanner separators(text, [separator](uint64_t word) { return bytes_equal(word, separator); });
+  for (size_t start = 0; start <= text.size();) {
+    const size_t stop = separators.next(start);
+    parts.add(start, stop);
+    start = stop + 1;
+  }
+}
+
+void split_at_spaces(Parts& parts, const Text& text, uint64_t limit) {
+  if (text.is_ascii() && limit >= text.length()) return split_ascii_at_spaces(parts, text.bytes());
   for (size_t i = 0;; --limit) {
     while (i < text.length() && is_space_at(text, i)) ++i;
     if (i == text.length()) return;
@@ -69,10 +93,12 @@ void split_at_spaces_backward(Parts& parts, const Text& text, uint64_t limit) {
 }
 
 void split_at(Parts& parts, const Text& text, const Text& separator, uint64_t limit) {
+  if (text.is_ascii() && separator.is_ascii() && separator.length() == 1 && limit >= text.length()) {
+    return split_ascii_at(parts, text.bytes(), separator.bytes()[0]);
+  }
   size_t start = 0;
   for (; limit != 0; --limit) {
-    const size_t found = separator.length() == 1 ? text.find(separator[0], start, text.length())
-                                                 : text.find(separator, start, text.length());
+    const size_t found = text.find(separator, start, text.length());
     if (found == kNotFound) break;
     parts.add(start, found);
     start = found + separator.length();
@@ -176,6 +202,12 @@ Ref join_strs(const Str* separator, std::span<const Value> items) {
   }
   if (items.size() <= 1 || separator->length == 0) return str_concat_all(items.data(), items.size());
   if (length == 1) return Text(separator).whole();
+  if (length <= kShortText && (all_flags & Str::kAscii) != 0) {
+    char joined[kShortText + kCopySlack];
+    char* end = copy_with_slack(joined, items[0].as<Str>());
+    for (const Value item : items.subspan(1)) end = copy_with_slack(copy_with_slack(end, separator), item.as<Str>());
+    return make_ascii({joined, length});
+  }
   const bool wide = (any_flags & Str::kWide) != 0;
   Str* result = allocate_str(length, wide ? Str::kWide : all_flags & Str::kAscii);
   copy_code_points(result, 0, items[0].as<Str>());

@@ -24,9 +24,8 @@ bool in_categories(char32_t code, uint32_t mask) { return uc_is_general_category
 }  // namespace
 
 int decimal_value(char32_t code) { return code - '0' < 10 ? static_cast<int>(code - '0') : uc_decimal_value(code); }
-bool is_alpha(char32_t code) { return code < 128 ? (code | 0x20) - 'a' < 26 : in_categories(code, UC_CATEGORY_MASK_L); }
-bool is_decimal(char32_t code) { return code < 128 ? code - '0' < 10 : uc_decimal_value(code) >= 0; }
-bool is_digit(char32_t code) { return code < 128 ? code - '0' < 10 : uc_digit_value(code) >= 0; }
+bool is_letter_past_ascii(char32_t code) { return in_categories(code, UC_CATEGORY_MASK_L); }
+bool is_digit_past_ascii(char32_t code) { return uc_digit_value(code) >= 0; }
 bool is_numeric(char32_t code) {
   if (code < 128) return code - '0' < 10;
   return uc_numeric_value(code).denominator != 0 ||

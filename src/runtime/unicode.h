@@ -19,9 +19,11 @@ constexpr bool is_line_break(char32_t code) {
 }
 
 int decimal_value(char32_t code);  // negative if it has none
-bool is_alpha(char32_t code);
-bool is_decimal(char32_t code);
-bool is_digit(char32_t code);
+bool is_letter_past_ascii(char32_t code);
+bool is_digit_past_ascii(char32_t code);
+inline bool is_alpha(char32_t code) { return code < 128 ? (code | 0x20) - 'a' < 26 : is_letter_past_ascii(code); }
+inline bool is_digit(char32_t code) { return code < 128 ? code - '0' < 10 : is_digit_past_ascii(code); }
+inline bool is_decimal(char32_t code) { return code < 128 ? code - '0' < 10 : decimal_value(code) >= 0; }
 bool is_numeric(char32_t code);
 bool is_alphanumeric(char32_t code);
 bool is_printable(char32_t code);

@@ -124,6 +124,7 @@ for _ in range(6000):
     row = [dice.pick([dice.text(CELLS, 3), None, 1, 2.5, ""]) for _ in range(dice.below(4))]
     show("write", written, [row], **options)
 for _ in range(500):
+    show("long", read, dice.text([",", ",", "a", "field" * 4, '"q,"', "\x0b", "\n"], 30))
     options = dice.pick([{}, {"restkey": "more", "restval": 0}, {"fieldnames": ["x", "y"]}])
     show("records", records, dice.text(["a", "b", ",", "\n", "a,b\n"], 8), **options)
 for option in "dialect delimiter doublequote escapechar lineterminator quotechar quoting strict unknown".split():

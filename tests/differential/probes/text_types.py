@@ -60,6 +60,10 @@ for turn in range(150):
     kind = dice.pick([bytes, bytearray])
     exercise(lambda longest, kind=kind, alphabet=alphabet: kind(dice.text(alphabet, longest)))
 
+for _ in range(600):
+    text = dice.text(["a", "Z@[`{", ",", " ", "\t\x1f", "\0", "word" * 5, " " * 30], 30)
+    print(ascii([text.split(), text.split(","), text.split("\0"), text.lower(), text.upper(), "--".join(text.split())]))
+
 # The classes and cases of these blocks are the same in every Unicode version from 14 on.
 for start, stop in [
     (0, 0x19B),
