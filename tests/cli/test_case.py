@@ -72,7 +72,8 @@ class CaseTest(CliTest):
         self.eml("case", "--check", "a.md")
 
     def test_a_run_that_stopped_early_says_so(self):
-        for code, reason in [("1 / 0", "ZeroDivisionError"), ("import sqlite3", "needs Python"), ("while 1: pass", "Step")]:
+        reasons = {"1 / 0": "ZeroDivisionError", "import sqlite3": "needs Python", "while 1: pass": "StepLimit"}
+        for code, reason in reasons.items():
             self.eml("case", self.write("a.eml", f"1^0\n{code}\n"), "-o", "a.md")
             self.assertRegex(self.read("a.md"), f"The run stopped early.*{reason}")
             self.eml("case", "--check", "a.md")

@@ -71,7 +71,8 @@ class CommandLineTest(CliTest):
 
     def test_bash_completes_commands_flags_and_choices(self):
         script = self.eml("help", "--completions=bash").stdout
-        for typed, expected in [("tra", {"trace", "transpile"}), ("run --s", {"--sandbox"}), ("run --jit = a", {"always"})]:
+        cases = {"tra": {"trace", "transpile"}, "run --s": {"--sandbox"}, "run --jit = a": {"always"}}
+        for typed, expected in cases.items():
             call = f'COMP_WORDS=(eml {typed}); COMP_CWORD={len(typed.split())}; _eml; echo "${{COMPREPLY[@]}}"'
             offered = subprocess.run(["bash", "-c", script + call], capture_output=True, text=True, check=True).stdout
             self.assertEqual(set(offered.split()), expected)

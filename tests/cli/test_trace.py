@@ -12,7 +12,7 @@ class TraceTest(CliTest):
 
     def brief(self, code, *flags, **options):
         events = self.events(code, *flags, **options)
-        return [(event["type"][4:], *(value for key, value in event.items() if key not in ENVELOPE)) for event in events]
+        return [(event["type"][4:], *(event[key] for key in event if key not in ENVELOPE)) for event in events]
 
     def test_envelope_and_summary(self):
         self.events('"é\\n"^0\n', "--deterministic")
@@ -30,6 +30,12 @@ class TraceTest(CliTest):
             ("assign", "x", "2", True), ("augment", "x", "+", "3"), ("run:done", True, 0, 0),
         ])
 
+    def test_statements_beyond_the_first_standard(self):
+        events = self.brief("from math import pi\ndef g():\n    yield 1\nlist(g()) => xs\ndel xs\n")
+        self.assertEqual([event for event in events if event[0] in ("import", "yield", "resume", "delete")], [
+            ("import", "math"), ("resume", "g"), ("yield", "g", "1"), ("resume", "g"), ("delete", "xs"),
+        ])
+
     def test_values_never_run_the_program_or_show_an_address(self):
         prelude = """
 import collections
@@ -45,12 +51,14 @@ class Point:
 loop.append(loop)
 """
         cases = {
-            "[Point(), Point, Point().move]": "[<Point object>, <class 'Point'>, <bound method Point.move of <Point object>>]",
+            "[Point(), Point]": "[<Point object>, <class 'Point'>]",
+            "Point().move": "<bound method Point.move of <Point object>>",
             "Loud([Point()])": "[<Point object>]",
             "{1: (Point(),), 2: frozenset()}": "{1: (<Point object>,), 2: frozenset()}",
             "ValueError(Point(), 1.5)": "ValueError(<Point object>, 1.5)",
             "loop": "[[...]]",
-            "[iter([]), len, [].pop]": "[<list_iterator object>, <built-in function len>, <built-in method pop of list object>]",
+            "[iter([]), len]": "[<list_iterator object>, <built-in function len>]",
+            "[].pop": "<built-in method pop of list object>",
             "collections.deque([Point()], 3)": "deque([<Point object>], maxlen=3)",
             "collections.Counter('abb')": "Counter({'b': 2, 'a': 1})",
             "collections.defaultdict(int, a=1)": "defaultdict(<class 'int'>, {'a': 1})",
