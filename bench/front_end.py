@@ -47,8 +47,10 @@ def compress_library(scratch: Path) -> None:
         for source in sources:
             ast.parse(source)
         theirs.append(time.process_time() - start)
-    print(f"compress, {len(sources)} files: {min(ours):.2f} s of CPU; ast.parse {min(theirs):.2f} s; "
-          f"ratio {min(ours) / min(theirs):.2f}")
+    print(
+        f"compress, {len(sources)} files: {min(ours):.2f} s of CPU; ast.parse {min(theirs):.2f} s; "
+        f"ratio {min(ours) / min(theirs):.2f}"
+    )
 
 
 def exchange(requests: IO[bytes], replies: IO[bytes], message: dict[str, object]) -> float:
@@ -75,8 +77,10 @@ def edit_large_file() -> None:
             changed = text.replace("=> result500", "=> result500\n" + "step1(reslt2, 3)^0"[: edit % 18 + 1])
             params = {"textDocument": document, "contentChanges": [{"text": changed}]}
             times.append(exchange(*pipes, {"method": "textDocument/didChange", "params": params}) * 1000)
-    print(f"diagnostics after an edit to {text.count(chr(10))} lines: median {statistics.median(times):.0f} ms, "
-          f"slowest {max(times):.0f} ms")
+    print(
+        f"diagnostics after an edit to {text.count(chr(10))} lines: median {statistics.median(times):.0f} ms, "
+        f"slowest {max(times):.0f} ms"
+    )
 
 
 if __name__ == "__main__":

@@ -112,6 +112,7 @@ class Linter {
     if (node->is(Kind::Call) && node->callee()->is(Kind::Name)) calls_[node->callee()] = node;
     if (node->is(Kind::Assign)) bindings_[node->targets()[0]] = {node, loop};
     if (node->is(Kind::AugAssign)) bindings_[node->target()] = {node, loop};
+    if (node->is(Kind::Expr)) check_unused_comparison(node->value());
     if (node->is(Kind::Try)) note_expected_errors(node);
     if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) loop = nullptr;
     if (node->is(Kind::For) || node->is(Kind::While)) loop = node;
@@ -122,6 +123,18 @@ class Linter {
     for (const Node* child : node->children()) {
       if (child && child->count > 0) survey(child, loop);
     }
+  }
+
+  // `x = a or b` and `x = c ? a : b` are valid, but compare x and then drop the result.
+  void check_unused_comparison(const Node* value) {
+    const Node* first = value;
+    while (!first->has(kParenthesized) && (first->is(Kind::BoolOp) || first->is(Kind::IfExp))) {
+      if (first->children().back()->is(Kind::Call) || first->children().back()->is(Kind::Await)) return;
+      first = first->slots[0];
+    }
+    if (first->has(kParenthesized) || !first->is(Kind::Compare) || !first->comparisons()[0]->has(kNotation)) return;
+    diagnostics_.push_back({Code::UnusedComparison, first->comparisons()[0]->range,
+                            "'=' compares, and the result is not used; assign with 'value => target'"});
   }
 
   // A program that catches the error may mean to cause it.

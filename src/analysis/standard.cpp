@@ -8,6 +8,7 @@
 #include "syntax/characters.h"
 #include "syntax/lexer.h"
 #include "syntax/literals.h"
+#include "syntax/precedence.h"
 
 namespace eml {
 namespace {
@@ -102,7 +103,9 @@ class Additions {
         require(!node->annotation(), node->annotation(), "an annotation");
         return visit_decorators(node);
       case Kind::ClassDef: return visit_class(node);
+      case Kind::Overlay: return visit_overlay(node);
       case Kind::Assign:
+        if (node->has(kNotation)) visit_overlay(node);
         require(node->targets().size() == 1, node, "assigning to several targets");
         return require(!node->targets()[0]->is(Kind::Tuple) && !node->targets()[0]->is(Kind::List), node->targets()[0],
                        "unpacking");
@@ -122,6 +125,12 @@ class Additions {
                        node, "an import of anything but one plain name");
       default: return;
     }
+  }
+
+  void visit_overlay(const Node* node) {
+    const Node* value = node->value();
+    require(precedence_of(value) == Precedence::Primary || number_literal(value) || value->has(kParenthesized), value,
+            "an operator in the value of '^+' or its kin");
   }
 
   void visit_decorators(const Node* function) {
@@ -149,7 +158,7 @@ class Additions {
       case Kind::BinOp:
         return require(is_standard_arithmetic(node->op) || node->has(kNotation), node, operator_named(node->op));
       case Kind::UnaryOp:
-        if (node->op == Op::Not || number_literal(node)) return;
+        if (node->op == Op::Not || (node->op == Op::Negate && number_literal(node->value()))) return;
         return refuse(node, "unary '" + std::string(spelling_of(node->op)) + "' on this operand");
       case Kind::Compare: return require(node->comparisons().size() == 1, node, "a chain of comparisons");
       case Kind::Comparison:

@@ -34,6 +34,7 @@ enum class Code : std::uint8_t {
   UndefinedName,
   ArgumentCount,
   OverlayTrap,
+  UnusedComparison,
   TemperatureConflict,
   UnknownDecorator,
   FunctionRedeclared,

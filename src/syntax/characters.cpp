@@ -133,6 +133,18 @@ std::optional<Diagnostic> encoding_fault(std::string_view text) {
   return Diagnostic{Code::Lex, {at, at}, "the file is not UTF-8 (it may be Latin-1 or Windows-1252); save it as UTF-8"};
 }
 
+bool declares_other_encoding(std::string_view comment) {
+  const std::size_t word = std::min(comment.find("coding:"), comment.find("coding="));
+  if (word == std::string_view::npos) return false;
+  std::string name;
+  for (std::size_t at = comment.find_first_not_of(" \t", word + 7); at < comment.size(); ++at) {
+    if (comment[at] == '-' || comment[at] == '_') continue;
+    if (!is_ascii_name_character(comment[at])) break;
+    name += static_cast<char>(comment[at] | 32);
+  }
+  return !name.empty() && !name.starts_with("utf8");
+}
+
 int digit_value(char c) {
   if (is_digit(c)) return c - '0';
   return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : 16;

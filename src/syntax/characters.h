@@ -24,6 +24,9 @@ void append_character(std::string& out, char32_t code);
 // Why `text` cannot be read as source at all, if it cannot.
 std::optional<Diagnostic> encoding_fault(std::string_view text);
 
+// Whether Python would take `comment`, on line 1 or 2, to declare an encoding other than UTF-8.
+bool declares_other_encoding(std::string_view comment);
+
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline constexpr auto kAsciiNameCharacters = [] {
   std::array<bool, 256> table{};

@@ -1,5 +1,6 @@
 #include "syntax/parse.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "syntax/characters.h"
@@ -26,6 +27,17 @@ Attempt attempt(const Source& source, Dialect dialect, BrokenStrings broken_stri
   return result;
 }
 
+// Python would decode such a file differently from us.
+void refuse_other_encoding(const Source& source, const Layout& layout, Diagnostics& diagnostics) {
+  for (const Range comment : layout.comments) {
+    if (source.line_of(comment.begin) > 2) return;
+    if (declares_other_encoding(source.text(comment)) && !std::ranges::all_of(source.text(), is_ascii)) {
+      diagnostics.push_back(
+          {Code::Lex, comment, "the file declares an encoding other than UTF-8; save it as UTF-8, without this line"});
+    }
+  }
+}
+
 }  // namespace
 
 Node* parse(const Source& source, Dialect dialect, Arena& arena, Layout& layout, Diagnostics& diagnostics) {
@@ -42,6 +54,7 @@ Node* parse(const Source& source, Dialect dialect, Arena& arena, Layout& layout,
   }
   layout = std::move(best.layout);
   diagnostics = std::move(best.diagnostics);
+  if (dialect == Dialect::Python) refuse_other_encoding(source, layout, diagnostics);
   return best.module;
 }
 

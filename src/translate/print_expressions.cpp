@@ -55,7 +55,7 @@ void Printer::whole_expression(const Node* node, Precedence lowest) {
       node->is(Kind::BinOp) || node->is(Kind::BoolOp) || node->is(Kind::Compare) || node->is(Kind::IfExp);
   if (!is_tuple && !has_pieces && !has_operators) return bare(node);
   open("", node->range.begin);
-  is_tuple ? items(node->children()) : bare(node);
+  is_tuple ? items(node->children(), false, Precedence::Test) : bare(node);
   close("", node->has(kParenthesized) ? next_token(node->range.end) : node->range.end, is_tuple);
 }
 
@@ -130,10 +130,10 @@ void Printer::conditional_expression(const Node* node) {
   expression(node->right());
 }
 
-void Printer::items(Nodes nodes, bool follows) {
+void Printer::items(Nodes nodes, bool follows, Precedence lowest) {
   for (const Node* node : nodes) {
     if (follows) comma(node->range.begin);
-    expression(node);
+    expression(node, lowest);
     follows = true;
   }
 }
@@ -168,7 +168,7 @@ void Printer::comprehension(std::string_view brackets, const Node* node) {
     expression(node->key());
     put(": ");
   }
-  expression(node->value());
+  expression(node->value(), node->is(Kind::DictComp) ? Precedence::Test : Precedence::Named);
   for (const Node* each : node->generators()) {
     before_operator(Precedence::Yield, each->range.begin);
     put(each->has(kAsync) ? "async for " : "for ");
@@ -205,7 +205,7 @@ void Printer::subscript(const Node* node) {
   const bool stays = !is_bare_tuple && index->height <= 3;
   unbroken_ += stays ? 1 : 0;
   open("[", index->range.begin);
-  is_bare_tuple ? items(index->children()) : expression(index);
+  is_bare_tuple ? items(index->children()) : expression(index, Precedence::Named);
   if (is_bare_tuple && index->count == 1) put(',');
   close("]", node->range.end, is_bare_tuple && index->count > 1, index->has(kTrailingComma));
   unbroken_ -= stays ? 1 : 0;

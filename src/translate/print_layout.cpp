@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "syntax/characters.h"
 #include "translate/printer.h"
 
 namespace eml {
@@ -58,6 +59,11 @@ void Printer::map_lines(std::uint32_t source_line) {
 }
 
 void Printer::write_line(std::string_view text, std::uint32_t source_line) {
+  // We write UTF-8, and Python would believe a comment on the first two lines that said otherwise.
+  constexpr std::size_t kFirstLines = 1000;
+  if (!is_eml() && out_.size() < kFirstLines && text.starts_with('#') && declares_other_encoding(text)) {
+    out_.append(std::max<std::ptrdiff_t>(2 - std::ranges::count(out_, '\n'), 0), '\n');
+  }
   out_.append(indent_, ' ');
   out_ += text;
   out_ += '\n';

@@ -99,7 +99,7 @@ class Printer {
   bool ends_in_superscript() const;
   void binary(const Node* node);
   void conditional_expression(const Node* node);
-  void items(Nodes nodes, bool follows = false);
+  void items(Nodes nodes, bool follows = false, Precedence lowest = Precedence::Named);
   void display(std::string_view brackets, const Node* node);
   void comprehension(std::string_view brackets, const Node* node);
   void generator(const Node* node);

@@ -8,37 +8,61 @@ from support import CliTest
 
 class CheckTest(CliTest):
     def findings(self, source, status=0):
-        return json.loads(self.eml("check", "--json", "-", stdin=source, status=status).stdout)["files"][0]["diagnostics"]
+        return json.loads(self.eml("check", "--json", "-", stdin=source, status=status).stdout)["files"][0][
+            "diagnostics"
+        ]
 
     def test_a_clean_file_gets_one_line_with_its_engine(self):
-        self.assertEqual(self.eml("check", self.write("a.eml", "# one\n\n1^0\n")).stdout,
-                         "ok: a.eml (2 EML lines, 1 Python lines), engine: native\n")
-        self.assertRegex(self.eml("check", self.write("b.eml", "1^0\nimport socket\n")).stdout, "python.*b.eml:2.*socket")
+        self.assertEqual(
+            self.eml("check", self.write("a.eml", "# one\n\n1^0\n")).stdout,
+            "ok: a.eml (2 EML lines, 1 Python lines), engine: native\n",
+        )
+        self.assertRegex(
+            self.eml("check", self.write("b.eml", "1^0\nimport socket\n")).stdout, "python.*b.eml:2.*socket"
+        )
 
     def test_an_error_shows_its_place_line_caret_and_fix(self):
-        self.assertEqual(self.eml("check", self.write("a.eml", "'é' => x\ny = x\n"), status=1).stderr, textwrap.dedent("""\
+        self.assertEqual(
+            self.eml("check", self.write("a.eml", "'é' => x\ny = x\n"), status=1).stderr,
+            textwrap.dedent("""\
             a.eml:2:3: error E_PARSE: '=' compares and never assigns; write `x => y`
               2 | y = x
                 |   ^
                 fix: x => y
-            """))
+            """),
+        )
 
     def test_every_error_is_reported_once(self):
         source = 'f(1,\n2 => a\nif a\n    007\nelse:\n    1 +\n"open => b\n"shut" => c\nbreak\n'
-        self.assertEqual([(found["line"], found["code"]) for found in self.findings(source, 1)], [
-            (1, "E_PARSE"), (3, "E_PARSE"), (4, "E_LEX"), (6, "E_PARSE"), (7, "E_LEX"), (9, "E_BREAK_OUTSIDE_LOOP"),
-        ])
+        self.assertEqual(
+            [(found["line"], found["code"]) for found in self.findings(source, 1)],
+            [
+                (1, "E_PARSE"),
+                (3, "E_PARSE"),
+                (4, "E_LEX"),
+                (6, "E_PARSE"),
+                (7, "E_LEX"),
+                (9, "E_BREAK_OUTSIDE_LOOP"),
+            ],
+        )
 
     def test_habits_get_a_fix(self):
         for wrong, right in [
-            ("x = 5", "5 => x"), ("a, b = b, a", "b, a => a, b"), ("a = b = not c", "not c => a => b"),
-            ("x: int = 1", "1 => x: int"), ("f(a if c else b)", "f(c ? a : b)"), ("a ^ b", "a xor b"),
-            ("a ^= b", "a xor= b"), ("“hi”^0", '"hi"^0'), ("1\u00a0=> x", "1 => x"), ("while x", "while x:"),
+            ("x = 5", "5 => x"),
+            ("a, b = b, a", "b, a => a, b"),
+            ("a = b = not c", "not c => a => b"),
+            ("x: int = 1", "1 => x: int"),
+            ("f(a if c else b)", "f(c ? a : b)"),
+            ("a ^ b", "a xor b"),
+            ("a ^= b", "a xor= b"),
+            ("“hi”^0", '"hi"^0'),
+            ("1\u00a0=> x", "1 => x"),
+            ("while x", "while x:"),
         ]:
             with self.subTest(wrong):
                 [found] = self.findings(wrong, 1)
                 fix = found["fix"]
-                self.assertEqual(wrong[:fix["column"] - 1] + fix["replacement"] + wrong[fix["endColumn"] - 1:], right)
+                self.assertEqual(wrong[: fix["column"] - 1] + fix["replacement"] + wrong[fix["endColumn"] - 1 :], right)
 
     def test_warnings(self):
         for source, text in [
@@ -83,12 +107,16 @@ class CheckTest(CliTest):
         for command in ["check", "transpile", "roundtrip", "parse", "cts", "explain", "bugs"]:
             expected = self.eml(command, self.write("é a.eml", clean)).stdout
             for form in forms[:3] if command == "parse" else forms:
-                self.assertEqual(self.eml(command, self.write("é a.eml", form.encode())).stdout, expected, (command, form))
+                self.assertEqual(
+                    self.eml(command, self.write("é a.eml", form.encode())).stdout, expected, (command, form)
+                )
 
     def test_other_encodings_are_named(self):
         for encoding, name in [("utf-16", "UTF-16"), ("utf-16-be", "UTF-16"), ("latin-1", "Latin-1")]:
             for command in ["check", "compress", "fmt"]:
-                self.assertIn(name, self.eml(command, self.write("a.eml", "x = 'é'\n".encode(encoding)), status=1).stderr)
+                self.assertIn(
+                    name, self.eml(command, self.write("a.eml", "x = 'é'\n".encode(encoding)), status=1).stderr
+                )
 
     def test_limits(self):
         def chain(count):
@@ -101,8 +129,10 @@ class CheckTest(CliTest):
             ("-" * 5000 + "1", "-" * 100000 + "1"),
             ("1" + "^T" * 150, "1" + "^T" * 250),
             ("1" * 4300, "1" * 4301),
-            ("".join(" " * i + "while 0:\n" for i in range(21)) + " " * 21 + "1",
-             "".join(" " * i + "while 0:\n" for i in range(22)) + " " * 22 + "1"),
+            (
+                "".join(" " * i + "while 0:\n" for i in range(21)) + " " * 21 + "1",
+                "".join(" " * i + "while 0:\n" for i in range(22)) + " " * 22 + "1",
+            ),
             ("'" + "a" * 5_000_000 + "'", "1 +\n" * 1000),
         ]:
             with self.subTest(within[:20]):

@@ -6,7 +6,9 @@ import re
 from support import ROOT, WITH_PYTHON, CliTest
 
 PAGES = ["tutorial.md", "language.md"]
-EXAMPLE = re.compile(r"^```eml\n(.*?)^```\n(?:\n```python\n(.*?)^```\n)?(?:\n```text\n(.*?)^```\n)?", re.DOTALL | re.MULTILINE)
+EXAMPLE = re.compile(
+    r"^```eml\n(.*?)^```\n(?:\n```python\n(.*?)^```\n)?(?:\n```text\n(.*?)^```\n)?", re.DOTALL | re.MULTILINE
+)
 TABLE = re.compile(r"^\| EML \| Python \|.*\n.*\n((?:\|.*\n)+)", re.MULTILINE)
 ROW = re.compile(r"\| (`+) ?(.*?) ?\1 \| `(.*?)` \|")
 

@@ -20,7 +20,9 @@ class FmtTest(CliTest):
         )
 
     def test_long_lines_wrap(self):
-        self.assert_formats(f"f({LONG}, {LONG}, {LONG}) => x\n{LONG} + {LONG} * 2 + {LONG} => y\n[1, 2,]", f"""\
+        self.assert_formats(
+            f"f({LONG}, {LONG}, {LONG}) => x\n{LONG} + {LONG} * 2 + {LONG} => y\n[1, 2,]",
+            f"""\
             f(
                 {LONG},
                 {LONG},
@@ -35,7 +37,8 @@ class FmtTest(CliTest):
                 1,
                 2,
             ]
-            """)
+            """,
+        )
 
     def test_display_forms(self):
         plain = "SUM(i^2 * -k, i in [1:n]) >= 1 and not m^T => r\n'a => b'^0\n"
@@ -46,8 +49,10 @@ class FmtTest(CliTest):
     def test_check_and_diff_change_nothing(self):
         self.write("a.eml", "1^0\n2=>x")
         self.assertEqual(self.eml("fmt", "--check", ".", status=1).stdout, "would reformat ./a.eml\n")
-        self.assertEqual(self.eml("fmt", "--diff", "a.eml", status=1).stdout,
-                         "--- a.eml\n+++ a.eml\n@@ -1,2 +1,2 @@\n 1^0\n-2=>x\n\\ No newline at end of file\n+2 => x\n")
+        self.assertEqual(
+            self.eml("fmt", "--diff", "a.eml", status=1).stdout,
+            "--- a.eml\n+++ a.eml\n@@ -1,2 +1,2 @@\n 1^0\n-2=>x\n\\ No newline at end of file\n+2 => x\n",
+        )
         self.assertEqual(self.read("a.eml"), "1^0\n2=>x")
         self.eml("fmt", "a.eml")
         self.assertEqual(self.eml("fmt", "--check", "a.eml").stdout, "")

@@ -24,7 +24,9 @@ class ReportTest(CliTest):
             self.assertIn("node_001", self.eml("explain", "a.eml").stdout)
 
     def test_cts(self):
-        tables = self.report("cts", """
+        tables = self.report(
+            "cts",
+            """
             "a=>b" => list
             def f(n):
                 return n
@@ -33,7 +35,8 @@ class ReportTest(CliTest):
                 G[0] += f(g(list))
             # of the next statement
             while g(list): Σ(i, i in [1:2])
-            """)
+            """,
+        )
         self.assertEqual(tables["crossRefTable"], {"lst": ['"a=>b"']})
         self.assertTrue(tables["nodes"][2]["source"].endswith("f(g(list))"))
         self.assertEqual(tables["nodes"][3]["dependencies"], ["g", "lst"])
@@ -51,7 +54,9 @@ class ReportTest(CliTest):
         self.assertFalse(self.report("cts", COLD, "--cache")["functions"][0]["cached"])
         self.assertRegex(self.eml("crystallize", "a.eml").stdout, r"f: cold, 2867b0d2, new\n.*noisy.*impure")
         self.assertIn("hit", self.eml("crystallize", "a.eml").stdout)
-        self.assertEqual(self.read(".eml-cache/crystal.json"), '{\n  "version": 1,\n  "entries": {\n    "2867b0d2": 2\n  }\n}')
+        self.assertEqual(
+            self.read(".eml-cache/crystal.json"), '{\n  "version": 1,\n  "entries": {\n    "2867b0d2": 2\n  }\n}'
+        )
         self.assertTrue(self.report("cts", COLD, "--cache")["functions"][0]["cached"])
         self.assertFalse(self.report("cts", COLD)["functions"][0]["cached"])
 
@@ -68,7 +73,9 @@ class ReportTest(CliTest):
         self.assertEqual((report["worst"], report["counts"]["MINOR"]), ("MAJOR", 1))
         self.assertEqual(report["bugs"][1]["eml"], {"line": 3, "column": 5, "source": "1 + [1:2.5] => y"})
         self.assertEqual(report["bugs"][1]["node"]["id"], "node_002")
-        self.assertIn("a.eml:3:5: MAJOR E_RANGE_NONINT", self.eml("bugs", "a.eml", "--trace", "t.jsonl", status=1).stdout)
+        self.assertIn(
+            "a.eml:3:5: MAJOR E_RANGE_NONINT", self.eml("bugs", "a.eml", "--trace", "t.jsonl", status=1).stdout
+        )
         types = [json.loads(line)["type"] for line in self.read("t.jsonl").splitlines()]
         self.assertEqual(types, ["eml:bug", "eml:bug", "eml:bug:summary"] * 2)
         self.assertIn("a.eml", self.eml("bugs", "a.eml", "--trace", "a.eml", status=1).stderr)
@@ -100,7 +107,9 @@ class ReportTest(CliTest):
         self.eml("test", status=1)
 
     def test_suggest_checks_its_rewrites(self):
-        self.write("a.py", """
+        self.write(
+            "a.py",
+            """
             total = 0
             for i in range(1, n + 1):
                 total += i**2
@@ -113,7 +122,8 @@ class ReportTest(CliTest):
             tenths = 0
             for j in range(10):
                 tenths += 0.1
-            """)
+            """,
+        )
         exact, checked = self.eml("suggest", "a.py", "--out", "a.eml").stdout.split("candidate 2")
         self.assertIn("exact", exact)
         for text in ["checked by running", "Σ(i^2, i in [1:n]) => total", "[x for x in xs if x % 2 == 0] => out"]:

@@ -10,7 +10,10 @@ TRANSLATIONS = [
     ("x⁺¹⁰⁰\nr₁ × x² ≥ −1 ∧ ¬y ⇒ z\nz⁰", "x = 100\nz = r1 * x**2 >= -1 and not y\nprint(z)"),
     ("x^+[1]\nx^+[2]\nx^+y\nx^%4\nx^+(1)", "x = [1]\nx = [2]\nx += y\nx %= 4\nx(1)"),
     ("x^-1 => y\n-2^2\n(-2)^2\n2^3^2", "y = x**-1\n-2**2\n(-2)**2\n(2**3)**2"),
-    ("[0:-1]\n[1:99]\n[a:b - 1]\n[a:b or c]\n[0:-3]", "range(0, 0)\nrange(1, 100)\nrange(a, b)\nrange(a, (b or c)+1)\nrange(0, -2)"),
+    (
+        "[0:-1]\n[1:99]\n[a:b - 1]\n[a:b or c]\n[0:-3]",
+        "range(0, 0)\nrange(1, 100)\nrange(a, b)\nrange(a, (b or c)+1)\nrange(0, -2)",
+    ),
     ("f(k=a = b)\nif a = b: pass", "f(k=a == b)\nif a == b:\n    pass"),
     ("v => a => b, *c\n1 => x: int\na xor= b ⊕ c", "a = (b, *c) = v\nx: int = 1\na ^= b ^ c"),
     ("[i for i in a ? b : c if d ? e : f]", "[i for i in (b if a else c) if (e if d else f)]"),
@@ -21,12 +24,19 @@ TRANSLATIONS = [
     ("try: pass\nexcept E as e: e^+1\ne^+2", "try:\n    pass\nexcept E as e:\n    e += 1\ne = 2"),
     ("x^+1\ndef f():\n  global y\n  x^+1\n  y^+1", "x = 1\n\ndef f():\n    global y\n    x = 1\n    y += 1"),
     ("def f(list): list(list)\nf(list=list)", "def f(lst):\n    list(lst)\n\nf(lst=list)"),
-    ("def f(sum): Σ(i, i in sum)\nΣ(i, i in s)",
-     "from builtins import sum as _eml_sum\n\ndef f(sum):\n    _eml_sum(i for i in sum)\n\nsum(i for i in s)"),
-    ("from __future__ import annotations\nm^T", "from __future__ import annotations\nimport numpy as np\n\nnp.transpose(m)"),
+    (
+        "def f(sum): Σ(i, i in sum)\nΣ(i, i in s)",
+        "from builtins import sum as _eml_sum\n\ndef f(sum):\n    _eml_sum(i for i in sum)\n\nsum(i for i in s)",
+    ),
+    (
+        "from __future__ import annotations\nm^T",
+        "from __future__ import annotations\nimport numpy as np\n\nnp.transpose(m)",
+    ),
     ("import numpy as np\n<M>(d)", "import numpy as np\nnp.array(d)"),
-    ("@hot\n@odd(n^2)\n@staticmethod\ndef f(): pass",
-     "# @hot: dynamic state — not cached\n# @odd(n**2)\n@staticmethod\ndef f():\n    pass"),
+    (
+        "@hot\n@odd(n^2)\n@staticmethod\ndef f(): pass",
+        "# @hot: dynamic state — not cached\n# @odd(n**2)\n@staticmethod\ndef f():\n    pass",
+    ),
 ]
 
 # Python, and exactly its EML.
@@ -58,7 +68,9 @@ class TranslateTest(CliTest):
     def test_comments_are_carried_on_request(self):
         self.write("a.eml", "#!/usr/bin/env eml\n# top\nx^+1  # one\n\nf(x,  # two\n  x^T)\n")
         self.assertNotIn("#", self.eml("transpile", "a.eml").stdout)
-        self.assertEqual(self.eml("transpile", "a.eml", "--comments").stdout, textwrap.dedent("""\
+        self.assertEqual(
+            self.eml("transpile", "a.eml", "--comments").stdout,
+            textwrap.dedent("""\
             #!/usr/bin/env eml
             import numpy as np
 
@@ -69,7 +81,14 @@ class TranslateTest(CliTest):
                 x,  # two
                 np.transpose(x),
             )
-            """))
+            """),
+        )
+
+    def test_a_coding_comment_cannot_change_what_text_means(self):
+        cookie = "# coding: latin-1\n"
+        eml = self.eml("compress", "-", stdin=cookie + "print('\\xe9')\n").stdout
+        self.assertEqual(self.eml("transpile", "--comments", "-", stdin=eml).stdout, f'\n\n{cookie}print("é")\n')
+        self.assertIn("encoding", self.eml("compress", "-", stdin=cookie + "'é'\n", status=1).stderr)
 
     def test_the_temporal_runtime_comes_and_goes(self):
         source = "@temporal_loop(max_wait=1)\nasync def f():\n    pass\n"
@@ -105,14 +124,32 @@ class TranslateTest(CliTest):
         self.assertIn("MISMATCH ✗\n  forward", self.eml("roundtrip", "-", stdin="break", status=1).stdout)
 
     def test_std_reports_each_addition(self):
-        for source in ["-x", "a // b", "a not in b", "f(k=1)", "1, 2 => a", "f'{a}'", "class A(B): x^+1", "a < b < c",
-                       "from a import b", "def f(a=1): pass", "x[::2]", "lambda: 1", "0x10", "r'a'", "Σ(x, x in xs)"]:
+        for source in [
+            "-x",
+            "a // b",
+            "a not in b",
+            "f(k=1)",
+            "1, 2 => a",
+            "f'{a}'",
+            "class A(B): x^+1",
+            "a < b < c",
+            "from a import b",
+            "def f(a=1): pass",
+            "x[::2]",
+            "lambda: 1",
+            "0x10",
+            "r'a'",
+            "x^+a + 1",
+            "Σ(x, x in xs)",
+        ]:
             with self.subTest(source):
                 self.eml("transpile", "-", stdin=source)
                 self.assertIn("E_NOT_STD", self.eml("transpile", "--std=1.0", "-", stdin=source, status=1).stderr)
         self.eml("transpile", "--std=1.0", "-", stdin=TRANSLATIONS[1][0])
         self.eml("compress", "--std=1.0", "-", stdin="x = 1; print(x**2)\n")
-        self.assertIn("<stdin>:2:5", self.eml("compress", "--std=1.0", "-", stdin="x = 1\ny = x // 2\n", status=1).stderr)
+        self.assertIn(
+            "<stdin>:2:5", self.eml("compress", "--std=1.0", "-", stdin="x = 1\ny = x // 2\n", status=1).stderr
+        )
 
     def test_a_bundled_module_can_be_written_out(self):
         self.assertIn("def batch_sweep(", self.eml("transpile", "--module", "seams").stdout)

@@ -1,4 +1,4 @@
-"""The front end against CPython's own parser and compiler, on hard samples, their mutations and the standard library."""
+"""The front end against CPython's own parser and compiler, on samples, their mutations and the standard library."""
 
 import ast
 import io
@@ -22,8 +22,9 @@ SAMPLES = (HERE / "syntax_samples.txt").read_text(encoding="utf-8").split("---\n
 MUTANTS = int(os.environ.get("MUTANTS", "3000"))
 SEED = int(os.environ.get("SEED", "1"))
 WORD = re.compile(r"\w+|\n *|[^\w\s]")
-INSERTIONS = """( ) [ ] { } , : = * ** . ; ! ' " \\ @ - ^ := -> if else for in not is lambda yield await async return break
-continue global nonlocal del as from import _ __debug__ None 0 1. x list print f" class def case match type""".split()
+INSERTIONS = """( ) [ ] { } , : = * ** . ; ! ' " \\ @ - ^ := -> if else for in not is lambda yield await async return
+break continue global nonlocal del as from import _ __debug__ None 0 1. x list print f"
+class def case match type""".split()
 
 
 def tree_of(source):
@@ -98,7 +99,9 @@ class SyntaxTest(unittest.TestCase):
                 faults.append(f"wrongly {'accepted' if eml else 'refused'}:\n{source}")
             elif tree and (back is None or tree_of(back) != tree):
                 faults.append(f"changed:\n{source}\n{eml}\n{back}")
-            elif tree and any(eml.count(text) < count for text, count in comments_of(source).items() if "@hot" not in text):
+            elif tree and any(
+                eml.count(text) < count for text, count in comments_of(source).items() if "@hot" not in text
+            ):
                 faults.append(f"lost a comment:\n{source}\n{eml}")
         self.assertEqual(len(faults), 0, "\n=====\n".join(fault[:2500] for fault in faults[:8]))
         self.assert_formats_stably("eml")
@@ -108,7 +111,9 @@ class SyntaxTest(unittest.TestCase):
         self.assert_come_back(SAMPLES)
 
     def test_mutated_python(self):
-        pieces = [piece + "\n" for sample in SAMPLES for piece in re.split(r"\n|; ", sample) if piece and tree_of(piece)]
+        pieces = [
+            piece + "\n" for sample in SAMPLES for piece in re.split(r"\n|; ", sample) if piece and tree_of(piece)
+        ]
         self.assert_come_back(list(mutants(SAMPLES * 4 + pieces, INSERTIONS)))
 
     def test_accepted_eml_always_compiles(self):
@@ -142,4 +147,6 @@ class SyntaxTest(unittest.TestCase):
         self.assertEqual(self.eml("transpile", "eml", "--comments", "--out", "back").returncode, 0)
         for path in sorted((self.folder / "python").rglob("*.py")):
             back = self.folder / "back" / path.relative_to(self.folder / "python")
-            self.assertEqual(comments_of(back.read_text(encoding="utf-8")), comments_of(path.read_text(encoding="utf-8")), path)
+            self.assertEqual(
+                comments_of(back.read_text(encoding="utf-8")), comments_of(path.read_text(encoding="utf-8")), path
+            )

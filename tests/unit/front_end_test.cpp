@@ -36,6 +36,7 @@ TEST(Diagnostics, EveryCodeHasAProgramThatCausesIt) {
       {Code::UndefinedName, "x^0"},
       {Code::ArgumentCount, "def f(a):\n  pass\nf()"},
       {Code::OverlayTrap, "x^+1\nx^+(2)"},
+      {Code::UnusedComparison, "x^+1\nx = x ? 1 : 2"},
       {Code::TemperatureConflict, "@hot\n@cold\ndef f():\n  pass"},
       {Code::UnknownDecorator, "@fast\ndef f():\n  pass"},
       {Code::FunctionRedeclared, "f^+1\ndef f():\n  pass"},
