@@ -29,13 +29,14 @@ Str* empty_str();
 
 // The caller writes the code points, which must suit `width`: Str::kAscii, Str::kWide or 0. `length` is at least 2,
 // unless the string is wide.
-[[gnu::always_inline, gnu::flatten]] inline Str* allocate_str(size_t length, uint8_t width) {
+[[gnu::always_inline]] inline Str* allocate_str(size_t length, uint8_t width) {
   if (length > Str::kMaxLength) throw std::bad_alloc();
-  Str* string = allocate<Str>(str_type, width == Str::kWide ? length * 4 : length);
-  string->flags = width;
-  string->length = static_cast<uint32_t>(length);
-  string->cached_hash = 0;
-  return string;
+  // As allocate<Str>(), but always inline and with the header written once: short strings spend most of their time
+  // here.
+  const size_t bytes = sizeof(Str) + (width == Str::kWide ? length * 4 : length);
+  const auto size_class = static_cast<uint8_t>(bytes <= kLargestCell ? size_class_for(bytes) : 0);
+  return new (allocate_cell(bytes, false))
+      Str{{1, Kind::Str, Kind::Str, width, size_class, &str_type}, static_cast<uint32_t>(length), 0};
 }
 Bytes* allocate_bytes(size_t length);
 
@@ -70,7 +71,7 @@ inline constexpr size_t kCopySlack = 8;
   return target + narrow->length;
 }
 
-inline Ref make_narrow_str(std::string_view bytes, uint8_t width) {
+[[gnu::always_inline]] inline Ref make_narrow_str(std::string_view bytes, uint8_t width) {
   if (bytes.size() <= 1) return bytes.empty() ? empty_str() : narrow_character(bytes[0]);
   Str* string = allocate_str(bytes.size(), width);
   copy_bytes(string->narrow(), bytes.data(), bytes.size());
