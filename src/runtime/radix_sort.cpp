@@ -113,8 +113,9 @@ class RadixSort {
 
   void sort_level(std::span<Entry> entries, Level level) {
     if (level.offset >= kDeepestText) {
-      std::stable_sort(entries.begin(), entries.end(), [&](const Entry& left, const Entry& right) {
-        return *is_less(keys_[left.row], keys_[right.row]);
+      std::sort(entries.begin(), entries.end(), [&](const Entry& left, const Entry& right) {
+        return left.row < right.row ? !*is_less(keys_[right.row], keys_[left.row])
+                                    : *is_less(keys_[left.row], keys_[right.row]);
       });
       return;
     }
