@@ -35,6 +35,7 @@ collections.OrderedDict({1: 2, 3: 4, 2: 0}); collections.OrderedDict({1: 2}).ite
 collections.Counter([1, 1, 2, 3])
 collections.ChainMap({1: 2}, {1: 3, 2: 4}); Point(1, 2); ValueError(1, "a"); KeyError("k"); OSError(2, "gone", "f")
 iter([1, 2]); reversed((1, 2)); iter(range(3)); iter({1: 2}); Plain(); None; property(echo); staticmethod(abs)
+collections.UserDict({1: 2, 3: [4]})
 functools.partial(echo, 1, k=2); functools.cache(echo); functools.lru_cache(1, True)(echo); operator.itemgetter(1, 0)
 operator.attrgetter("x"); operator.methodcaller("count", 1); functools.cmp_to_key(operator.sub); Point"""
 
@@ -45,10 +46,10 @@ tuple type zip""".split()
 # The public names of each module that stay with Python.
 MODULES = {
     "bisect": "",
-    "collections": "UserDict UserList UserString abc heapq",
+    "collections": "UserList UserString abc heapq",
     "copy": "dispatch_table",
     "functools": "GenericAlias MappingProxyType MethodType RLock UnionType get_cache_token itemgetter namedtuple "
-    "partialmethod recursive_repr singledispatch singledispatchmethod",
+    "recursive_repr singledispatch singledispatchmethod",
     "heapq": "",
     "itertools": "",
     "operator": "length_hint",
@@ -64,7 +65,7 @@ SKIPPED_NAMES |= {"__text_signature__", "__type_params__"}
 COMMON_GAPS = set("__dir__ __getstate__ __reduce__ __reduce_ex__ __sizeof__ __subclasshook__".split())
 EXCUSES = [
     r'^hash\t\((b?"|slice\("|Plain|Index|echo|abs|int|iter)',  # strings and addresses
-    r"(\.__new__|^Point\.__\w+|ChainMap.*\.__class_getitem__|deque.*\.__\w+item__|cache_parameters)\t[^\t]*\t!",
+    r"(\.__new__|^Point\.__\w+|(ChainMap|UserDict).*\.__class_getitem__|deque.*\.__\w+item__|cache_parameters)\t[^\t]*\t!",
     r"OrderedDict.*(!TypeError: unhashable|(pop|move_to_end)\t\((None|\(|Point).*!KeyError)",
     r"Counter.*\.__(delitem|missing)__\t([^\t]*=|[^\t]*\t!TypeError: Counter)|^OSError.*\.__init__\t",
 ]

@@ -1,6 +1,6 @@
 import functools
 import itertools
-from collections import ChainMap, Counter, namedtuple
+from collections import ChainMap, Counter, UserDict, namedtuple
 
 
 def logged(function):
@@ -69,3 +69,19 @@ print(counts, counts.most_common(2), counts - Counter("aab"), counts & Counter("
 scopes = ChainMap({"a": 1}, {"a": 2, "b": 3}).new_child()
 scopes["b"] = 4
 print(scopes, dict(scopes), scopes.keys(), sorted(scopes.keys() & {"a"}), list(scopes.values()), ("b", 4) in scopes.items())
+
+
+class Lowered(UserDict):
+    def __setitem__(self, key, value):
+        super().__setitem__(key.lower(), value)
+
+    def __missing__(self, key):
+        return -1
+
+    put_a = functools.partialmethod(__setitem__, "A")
+
+
+lowered = Lowered({"B": 1}, C=2)
+lowered.put_a(3)
+Lowered.put_a(lowered.copy(), 4)
+print(lowered, lowered["z"], lowered.get("z"), lowered.pop("b"), lowered | {"D": 4}, lowered == {"c": 2, "a": 3})
