@@ -59,6 +59,7 @@ vsix:
 	npm --prefix editors/vscode run package
 
 bench: all
+	@scripts/install-packages bench
 	CPYTHON="$(CPYTHON)" PYPY="$(PYPY)" bench/run
 
 fuzz: all
