@@ -20,8 +20,9 @@ void Translator::chain_additions() {
   const Instruction& current = instruction();
   Cases cases;
   if (current.opcode() == Opcode::AddLast) {
-    const Use waiting = use_of(slot(current.b + 1));
-    return (types_of(waiting) & kObjects) == 0 ? finish(use_of(slot(current.b))) : run_general();
+    if ((types_of(use_of(slot(current.b + 1))) & kObjects) == 0) return finish(use_of(slot(current.b)));
+    add_text_chain_case(cases);
+    return choose(cases);
   }
   const auto left = [=, this] { return current.opcode() == Opcode::AddFirst ? second() : operand(current.a, true); };
   add_number_cases(cases, BinaryOp::Add, left, [=, this] {
@@ -29,6 +30,7 @@ void Translator::chain_additions() {
     vacate(slot(current.a + 1));
     copy(slot(current.a + 1), constant(Value::small(0)));
   });
+  add_text_chain_case(cases);
   choose(cases);
 }
 
@@ -287,6 +289,16 @@ bool Translator::call_intrinsic(const rt::Builtin& builtin) {
   } else if (receiver == kDict && builtin.owner == &rt::dict_type && name == "get" && argument != 0 &&
              is_within(argument, kSmall | kStr | kTuple)) {
     get_from_dict(argument);
+  } else if (builtin.owner == nullptr && name == "divmod") {
+    return current.d == 2 && divide_unpacked();
+  } else if (builtin.owner == nullptr && name == "round" && current.d == 1 && argument == kFloat) {
+    require(use_of(slot(self + 1)), kFloat);
+    const Xmm number = xmm(use_of(slot(self + 1)));
+    const Gp nearest = new_gp();
+    a.cvtsd2si(nearest, number);  // ties go to even, as in Python
+    a.add(nearest, nearest);
+    a.jo(miss());
+    finish(nearest, kSmall);
   } else if (builtin.owner == nullptr && name == "chr" && argument == kSmall) {
     require(use_of(slot(self + 1)), kSmall);
     const Gp code_point = gp(use_of(slot(self + 1)));

@@ -81,6 +81,7 @@ void Translator::add_call_case(Cases& cases, const CallShape& shape, Value calle
     });
     return;
   }
+  add_character_method_case(cases, shape, callee);
   cases.add({}, [=, this] {
     require_value(function(), callee);
     const auto* builtin = callee.is_exactly<rt::Builtin>() ? callee.as<rt::Builtin>() : nullptr;
@@ -298,6 +299,18 @@ void Translator::inline_frame(Code* callee, int32_t base, bool constructs) {
   progress_ = caller;
 }
 
+// Those that hold no count go first, so that they are not given one for the sake of the others.
+void Translator::release_frame() {
+  for (int32_t index = frame().base; index < frame().end(); ++index) {
+    if (!at(index).is(Form::Held)) forget(index);
+  }
+  for (const bool counted : {false, true}) {
+    for (int32_t index = frame().base; index < frame().end(); ++index) {
+      if (counted || !at(index).needs_release()) vacate(index);
+    }
+  }
+}
+
 void Translator::return_from_frame() {
   const Use value = second();
   const bool is_loop = frame().caller == nullptr && unit_.entry->place == vm::Entry::Place::Loop;
@@ -314,14 +327,7 @@ void Translator::return_from_frame() {
   }
   const int32_t result = std::max(scratch(), frame().caller != nullptr ? frame().caller->end() : 0);
   copy(result, value);
-  for (int32_t index = frame().base; index < frame().end(); ++index) {
-    if (!at(index).is(Form::Held)) forget(index);
-  }
-  for (const bool counted : {false, true}) {
-    for (int32_t index = frame().base; index < frame().end(); ++index) {
-      if (counted || !at(index).needs_release()) vacate(index);
-    }
-  }
+  release_frame();
   if (frame().caller == nullptr) return emit_return(result);
 
   Progress* const callee = progress_;

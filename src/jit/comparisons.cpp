@@ -206,6 +206,15 @@ void Translator::test_membership() {
     });
   }
   const Use choices = third();
+  if (choices.is_constant() && choices.constant.is_exactly<rt::Str>() && items == kStr) {
+    cases.forms.insert(cases.forms.begin(), [=, this] {
+      require(second(), kStr);
+      look_up_character(
+          second(), [&](Value character) { return rt::make_bool(text_contains(choices.constant, character) != 0); });
+      a.test(al, 8);
+      conclude(CondCode::kNZ);
+    });
+  }
   const bool is_short = choices.is_constant() && choices.constant.is_exactly<rt::Tuple>() &&
                         choices.constant.as<rt::Tuple>()->size <= kMostSearchedInLine;
   if ((is_short || containers == kSet) && items != 0 && is_within(items, kPlain | kTuple)) {

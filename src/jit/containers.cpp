@@ -236,6 +236,7 @@ void Translator::make_tuple() {
   const Instruction& current = instruction();
   const size_t bytes = kTupleItems + static_cast<size_t>(current.c) * sizeof(Value);
   if (bytes > rt::kLargestCell) return run_general();
+  if (return_unpacked()) return;
   choose({{[&] {
     const Gp tuple = new_gp();
     allocate(tuple, &rt::tuple_type, rt::Kind::Tuple, rt::size_class_for(bytes));
@@ -309,21 +310,6 @@ void Translator::add_item() {
     });
   }
   choose(cases);
-}
-
-void Translator::add_texts() {
-  require(second(), kStr);
-  require(third(), kStr);
-  const Use left = second();
-  const bool may_grow = left.is_last && at(left.slot).owned && !has_alias(left.slot) && left.slot != third().slot;
-  if (may_grow) own_all(kStr);
-  const Gp text = new_gp();
-  load(rax, left);
-  load(rcx, third());
-  call_leaf(may_grow ? append_text : concatenate);
-  take_leaf_result(text, kStr);
-  if (may_grow) forget(left.slot);
-  finish();
 }
 
 }  // namespace eml::jit

@@ -25,7 +25,8 @@ TypeSet helper_result(vm::Helper helper) {
     case MergeKeywords: return kNone;
     case MakeFunction: return kFunction;
     case MakeSet: return kSet;
-    case MakeDict: return kDict;
+    case MakeDict:
+    case FillDict: return kDict;
     case ListToTuple:
     case UnpackStarred: return kTuple;
     default: return kAnyValue;

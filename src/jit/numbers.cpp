@@ -29,11 +29,17 @@ void Translator::arithmetic() {
   const Instruction& current = instruction();
   const auto op = static_cast<BinaryOp>(static_cast<int>(current.opcode()) - static_cast<int>(Opcode::Add));
   Cases cases;
+  if (op == BinaryOp::Multiply && (feedback().result & kBigInt) != 0) add_wide_product_case(cases);
   add_number_cases(cases, op, [this] { return second(); }, [this] { finish(); });
   // Something that is bound for a slot may grow there, which the general form sees to.
   const bool may_grow_elsewhere = op == BinaryOp::Add && current.d != 0 && current.has(Instruction::kConsumeB);
   if (op == BinaryOp::Add && (cases.unhandled[1] & cases.unhandled[2] & kStr) != 0 && !may_grow_elsewhere) {
-    cases.add({0, kStr, kStr}, [this] { add_texts(); });
+    cases.add({0, kStr, kStr}, [this] {
+      require(second(), kStr);
+      require(third(), kStr);
+      join_texts(second(), third());
+      finish();
+    });
   }
   Type* type = cases.unhandled[1] == kInstance ? expect_class(1, second()) : nullptr;
   if (const Value method = type != nullptr ? operator_method(type, current) : Value::absent();

@@ -191,7 +191,6 @@ class Translator : Paths {
   void allocate(const Gp& into, Type* type, rt::Kind kind, size_t size_class);
   void append(Use list, Use item);
   void add_item();
-  void add_texts();
 
   // bytes.cpp
   void add_byte_case(Cases& cases);
@@ -234,7 +233,20 @@ class Translator : Paths {
   void inline_frame(Code* callee, int32_t base, bool constructs);
   void return_from_frame();
   void yield();
+  void release_frame();
   void emit_return(int32_t slot);
+
+  // texts.cpp
+  void join_texts(Use left, Use right, int32_t spent = vm::kNoRegister);
+  void add_text_chain_case(Cases& cases);
+  void look_up_character(Use text, FunctionRef<rt::Ref(Value character)> answer);
+  void add_character_method_case(Cases& cases, const CallShape& shape, Value callee);
+
+  // fusions.cpp
+  void add_wide_product_case(Cases& cases);
+  void finish_unpacked(int32_t results, int32_t count);
+  bool return_unpacked();
+  bool divide_unpacked();
 
   Trust trust_;
   Progress* progress_ = nullptr;

@@ -153,6 +153,16 @@ void Translator::load_attribute(const vm::Lookup& lookup) {
 }
 
 void Translator::store_attribute(const vm::Lookup& lookup) {
+  if (lookup.way == Way::Variable) {
+    // Replacing one int by another cannot change what any lookup means.
+    require(second(), kSmall);
+    const Gp number = gp(second());
+    a.mov(rcx, asmjit::imm(lookup.address));
+    a.test(x86::byte_ptr(rcx), 1);
+    a.jnz(miss());
+    a.mov(x86::qword_ptr(rcx), number);
+    return consume();
+  }
   const Gp instance = gp(first());
   const Gp old = new_gp();
   replace_in(instance_slot(instance, lookup), old, second());

@@ -4,6 +4,7 @@
 
 #include "runtime/descriptors.h"
 #include "vm/function.h"
+#include "vm/modules.h"
 #include "vm/steps.h"
 
 namespace eml::vm {
@@ -148,9 +149,17 @@ Lookup resolve_load(uintptr_t key, Str* name) {
 }
 
 Lookup resolve_store(uintptr_t key, Str* name) {
+  if (is_identity_key(key)) {
+    // Storing on a class leaves an inherited value alone.
+    const Value owner = Value::from_bits(key);
+    const Lookup lookup = resolve_load(key, name);
+    const bool is_own =
+        lookup.way == Way::Variable &&
+        (!owner.is<Type>() || rt::dict_find_str(owner.as<Type>()->details->attributes.as<Dict>(), name) != nullptr);
+    return is_own ? lookup : Lookup{.key = key};
+  }
   auto* type = reinterpret_cast<Type*>(key);
-  if (is_identity_key(key) || !writes_plainly(type) || is_data_descriptor(rt::find_in_type(type, name)))
-    return {.key = key};
+  if (!writes_plainly(type) || is_data_descriptor(rt::find_in_type(type, name))) return {.key = key};
   return keyed(key, slot_lookup(type, name));
 }
 
@@ -176,19 +185,30 @@ void forget_lookups() {
 
 Value* attribute_place(Value receiver, Str* name, bool for_store) {
   const uintptr_t key = lookup_key(receiver);
+  if (is_identity_key(key)) return (for_store ? resolve_store(key, name) : resolve_load(key, name)).address;
   const Lookup lookup = resolve_load(key, name);
-  if (is_identity_key(key)) {
-    // Storing on a class leaves an inherited value alone.
-    const bool inherited = receiver.is<Type>() && lookup.way == Way::Variable &&
-                           rt::dict_find_str(receiver.as<Type>()->details->attributes.as<Dict>(), name) == nullptr;
-    return for_store && inherited ? nullptr : lookup.address;
-  }
   Type* type = rt::type_of(receiver);
   if (!reads_plainly(type) || (for_store && !writes_plainly(type)) || is_data_descriptor(rt::find_in_type(type, name)))
     return nullptr;
   if (Value* place = slot_place(lookup, receiver)) return place;
   if (Value* place = own_place(receiver, name)) return place;
   return for_store ? nullptr : lookup.address;
+}
+
+Value* attribute_place(Value receiver, const PathStep& step, bool for_store) {
+  if (receiver.is_exactly<Instance>() && receiver.object()->type == step.type && step.epoch == state.class_epoch) {
+    return receiver.as<Instance>()->slots() + step.slot;
+  }
+  Value* place = attribute_place(receiver, step.value.as<Str>(), for_store);
+  const Lookup lookup = place != nullptr && receiver.is_exactly<Instance>()
+                            ? slot_lookup(receiver.object()->type, step.value.as<Str>())
+                            : Lookup{};
+  if (lookup.way == Way::Slot) {
+    step.type = receiver.object()->type;
+    step.epoch = state.class_epoch;
+    step.slot = lookup.slot;
+  }
+  return place;
 }
 
 Flow step_get_attribute(const Step& step) {
@@ -204,6 +224,13 @@ Flow step_set_attribute(const Step& step) {
   if (Value* place = known != nullptr ? slot_place(*known, receiver) : nullptr) {
     replace(*place, retain(step.b()));
     return step.done(Ok{});
+  }
+  if (known != nullptr && known->way == Way::Variable && known->address->is_small() && step.b().is_small()) {
+    *known->address = step.b();
+    return step.done(Ok{});
+  }
+  if (receiver.is<rt::Module>() && takes_for_builtin(receiver.as<rt::Module>(), site.name)) {
+    return step.done(rt::raise_gap({"replacing the builtin `", site.name, "` inside another module"}));
   }
   // The store comes first, as it may be what adds the name to the layout.
   const Status stored = rt::set_attribute(receiver, site.name, step.b());

@@ -21,5 +21,6 @@ void forget_lookups();
 
 // Where plain data is kept under this name, or null if reading, or with `for_store` also writing, is more than that.
 Value* attribute_place(Value receiver, Str* name, bool for_store);
+Value* attribute_place(Value receiver, const PathStep& step, bool for_store);
 
 }  // namespace eml::vm

@@ -104,6 +104,10 @@ struct PathStep {
   int32_t number = 0;  // a register, a BinaryOp or a count
   Value value;         // a constant or a name
   Value* address = nullptr;
+  // For an attribute, where it was last found.
+  mutable Type* type = nullptr;
+  mutable uint64_t epoch = 0;
+  mutable uint32_t slot = 0;
 };
 using SlotPath = std::vector<PathStep>;
 

@@ -40,6 +40,9 @@ Ref arithmetic(BinaryOp op, Value left, Value right) {
 // Follows a path as far as plain data allows. Null means that only running the program would tell.
 Value* find_place(const SlotPath& path, Value* registers) {
   using enum PathStep::Action;
+  if (path.size() == 1 && path[0].action == Register) return registers + path[0].number;
+  if (path.size() == 2 && path[0].action == Register && path[1].action == Attribute)
+    return attribute_place(registers[path[0].number], path[1], true);
   std::array<Ref, kPathDepth> stack;
   Ref* top = stack.data();
   for (const PathStep& step : path) {
@@ -52,7 +55,7 @@ Value* find_place(const SlotPath& path, Value* registers) {
       case Cell: place = &registers[step.number].as<vm::Cell>()->value.slot(); break;
       case Address: place = step.address; break;
       case Constant: value = step.value; break;
-      case Attribute: place = attribute_place(*--top, step.value.as<Str>(), last); break;
+      case Attribute: place = attribute_place(*--top, step, last); break;
       case Item:
         top -= 2;
         if (top[0]->is_exactly<Str>() && top[1]->is_small() && !last) {

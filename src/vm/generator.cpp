@@ -13,7 +13,7 @@ namespace {
 
 // Runs it from `next` until it yields or ends; `resume_at` says which. With `raising`, the pending exception is
 // raised where it is suspended.
-Value run(Generator* generator, Value sent, uint32_t next, bool raising) {
+[[gnu::always_inline]] inline Value run(Generator* generator, Value sent, uint32_t next, bool raising) {
   Code* const code = generator->code;
   Entry* const entry = generator->resume_at;
   Value* const registers = state.stack_top;
@@ -26,15 +26,15 @@ Value run(Generator* generator, Value sent, uint32_t next, bool raising) {
   }
   const int32_t saved = std::exchange(generator->saved, 0);
   for (int32_t i = 0; i < saved; ++i) registers[i] = generator->registers()[i];
-  blank_registers(registers + saved, registers + code->frame_size);
+  const bool is_native = !raising && next == entry->target && pass_entry(code, *entry, registers);
+  if (!is_native) blank_registers(registers + saved, registers + code->frame_size);
   if (entry->receiver != kNoRegister) registers[entry->receiver] = retain(sent);
   generator->running = true;
   generator->handled.outer = std::exchange(state.handled, &generator->handled);
 
   Instruction* const instruction = code->instructions.data() + next;
-  const Value result = !raising && next == entry->target && pass_entry(code, *entry, registers)
-                           ? core.tier.run_frame(registers, entry->native)
-                           : interpret(code, registers, raising ? instruction - 1 : instruction, raising);
+  const Value result = is_native ? core.tier.run_frame(registers, entry->native)
+                                 : interpret(code, registers, raising ? instruction - 1 : instruction, raising);
 
   state.handled = generator->handled.outer;
   generator->running = false;
@@ -262,7 +262,7 @@ Ref make_generator(Code* code, Entry* start, Value* registers) {
   return Ref::adopt(allocate_generator(code, start, registers, start->saved));
 }
 
-[[gnu::flatten]] Value advance_generator(Generator* generator) noexcept {
+Value advance_generator(Generator* generator) noexcept {
   try {
     if (generator->running) return already_running().value.take();
     if (generator->resume_at == nullptr) return Value::exhausted();

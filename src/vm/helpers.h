@@ -17,13 +17,14 @@ namespace eml::vm {
   X(MakeSlice,        make_slice)                                                                                   \
   X(MakeSet,          make_set)           /* items... */                                                            \
   X(MakeDict,         make_dict)          /* key, value... */                                                       \
+  X(FillDict,         fill_dict)          /* a dict of the keys, values... */                                       \
   X(SetAdd,           set_add)                                                                                      \
   X(SetUpdate,        set_update)                                                                                   \
   X(ListExtend,       list_extend)                                                                                  \
   X(DictUpdate,       dict_update)                                                                                  \
   X(ListToTuple,      list_to_tuple)                                                                                \
   X(MergeKeywords,    merge_keywords)     /* keywords, mapping, callee */                                           \
-  X(CallSpread,       call_spread)        /* callee, iterable, keywords or None */                                  \
+  X(CallSpread,       call_spread)        /* callee, iterable, mapping or absent */                                 \
   X(UnpackStarred,    unpack_starred)     /* iterable, count before, count after */                                 \
   X(Iterate,          iterate)                                                                                      \
   X(MakeCache,        make_cache)                                                                                   \

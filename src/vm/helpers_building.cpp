@@ -1,5 +1,6 @@
 // Helpers that make or take apart functions, classes, containers and calls.
 #include "library/library.h"
+#include "runtime/containers.h"
 #include "runtime/set.h"
 #include "vm/function.h"
 #include "vm/helpers.h"
@@ -27,17 +28,18 @@ Result<bool> is_mapping(Value value) {
 // Calls `call(Args)` with the dict's items as keywords.
 template <class Call>
 Ref with_keywords(std::span<const Value> positional, Value keywords, Call call) {
-  if (keywords.is_none() || keywords.as<Dict>()->size == 0) return call(Args{positional.data(), positional.size()});
-  std::vector<Value> values(positional.begin(), positional.end());
-  std::vector<Value> names;
+  if (keywords.is_absent() || keywords.as<Dict>()->size == 0) return call(Args{positional.data(), positional.size()});
+  const Dict* given = keywords.as<Dict>();
+  const Ref values = rt::make_blank_tuple(positional.size() + given->size);
+  const Ref names = rt::make_blank_tuple(given->size);
+  rt::copy_values(values.as<Tuple>()->items(), positional.data(), positional.size());
   size_t position = 0;
-  while (const rt::DictEntry* entry = keywords.as<Dict>()->next_entry(position)) {
+  for (size_t i = 0; const rt::DictEntry* entry = given->next_entry(position); ++i) {
     if (!entry->key.is<Str>()) return raise(rt::type_error, {"keywords must be strings"});
-    names.push_back(entry->key);
-    values.push_back(entry->value);
+    names.as<Tuple>()->items()[i] = retain(entry->key);
+    values.as<Tuple>()->items()[positional.size() + i] = retain(entry->value);
   }
-  const Ref name_tuple = rt::make_tuple(names);
-  return call(Args{values.data(), positional.size(), name_tuple.as<Tuple>()});
+  return call(Args{values.as<Tuple>()->items(), positional.size(), names.as<Tuple>()});
 }
 
 }  // namespace
@@ -98,6 +100,12 @@ Ref make_dict(const Args& arguments) {
   return dict;
 }
 
+Ref fill_dict(const Args& arguments) {
+  Ref dict = rt::dict_copy(arguments[0].as<Dict>());
+  for (size_t i = 1; i < arguments.count; ++i) dict.as<Dict>()->entries[i - 1].value = retain(arguments[i]);
+  return dict;
+}
+
 Ref set_add(const Args& arguments) { return none_or_failure(rt::set_add(arguments[0].as<rt::Set>(), arguments[1])); }
 
 Ref set_update(const Args& arguments) {
@@ -146,8 +154,14 @@ Ref call_spread(const Args& arguments) {
     return raise(rt::type_error,
                  {describe_callee(callee), " argument after * must be an iterable, not ", rt::type_name(arguments[1])});
   }
+  Ref keywords = arguments[2];
+  if (keywords && !keywords->is_exactly<Dict>()) {
+    keywords = rt::make_dict();
+    const Value merged[] = {keywords, arguments[2], callee};
+    EML_TRY(merge_keywords({merged, 3}));
+  }
   const Ref positional = EML_TRY(rt::tuple_from(arguments[1]));
-  return with_keywords(positional.as<Tuple>()->span(), arguments[2],
+  return with_keywords(positional.as<Tuple>()->span(), keywords,
                        [&](const Args& all) { return rt::call(callee, all); });
 }
 

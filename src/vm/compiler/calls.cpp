@@ -148,17 +148,21 @@ Operand Compiler::evaluate_spread_call(const Node* node, int32_t destination) {
   } else {
     settle(evaluate_sequence(arguments, Opcode::MakeTuple, kAnywhere), callee + 1);
   }
-  push_keywords(node->keywords(), callee);
+  if (node->keywords().size() == 1 && node->keywords()[0]->text.empty()) {
+    push(node->keywords()[0]->value());
+  } else {
+    push_keywords(node->keywords(), callee);
+  }
   trace_call_site(node->callee(), callee - 1);
   const Operand value = call_helper(Helper::CallSpread, callee, destination);
   mark_line();
   return value;
 }
 
-// Pushes a dict of them, or None.
+// Pushes a dict of them, or absent.
 void Compiler::push_keywords(Nodes keywords, Operand callee) {
   if (keywords.empty()) {
-    push_copy(constant(Value::none()));
+    push_copy(constant(Value::absent()));
     return;
   }
   const int32_t all = call_helper(Helper::MakeDict, top_).index;

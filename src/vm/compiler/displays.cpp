@@ -15,6 +15,15 @@ bool is_short_and_plain(Nodes items) {
          std::none_of(items.begin(), items.end(), [](const Node* item) { return item->is(Kind::Starred); });
 }
 
+// For a record: a dict from each key to None, which a copy of needs no hashing.
+Ref distinct_text_keys(Nodes items) {
+  const auto has_text_key = [](const Node* item) { return item->key() != nullptr && item->key()->is(Kind::String); };
+  if (items.empty() || items.size() > kMostAtOnce || !std::all_of(items.begin(), items.end(), has_text_key)) return {};
+  Ref keys = rt::make_dict();
+  for (const Node* item : items) rt::dict_set_str(keys.as<Dict>(), rt::intern(item->key()->text), Value::none());
+  return keys.as<Dict>()->size == items.size() ? keys : Ref();
+}
+
 }  // namespace
 
 Operand Compiler::evaluate_sequence(Nodes items, Opcode make, int32_t destination) {
@@ -61,6 +70,11 @@ Operand Compiler::evaluate_set(const Node* node) {
 Operand Compiler::evaluate_dict(const Node* node) {
   const int32_t mark = top_;
   Nodes items = node->children();
+  if (Ref keys = distinct_text_keys(items)) {
+    push_copy(constant(std::move(keys)));
+    for (const Node* item : items) push(item->value());
+    return call_helper(Helper::FillDict, mark);
+  }
   for (size_t count = 0; count < kMostAtOnce / 2 && !items.empty() && items[0]->key() != nullptr; ++count) {
     push(items[0]->key());
     push(items[0]->value());

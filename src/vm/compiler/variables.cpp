@@ -1,8 +1,10 @@
 #include "vm/compiler/variables.h"
 
 #include <algorithm>
+#include <set>
 
 #include "library/library.h"
+#include "vm/modules.h"
 
 namespace eml::vm {
 namespace {
@@ -12,6 +14,12 @@ constexpr size_t kMostModuleRegisters = 600;
 
 // These read a generator to its end or its first answer, and do nothing that the program could see in between.
 constexpr std::string_view kConsumers[] = {"sum", "any", "all", "list", "tuple", "set", "sorted"};
+
+// Builtins' names that code compiled so far assigns as attributes, as in `helper.input = scripted`.
+std::set<std::string, std::less<>>& replaced_builtins() {
+  static auto* const names = new std::set<std::string, std::less<>>;
+  return *names;
+}
 
 }  // namespace
 
@@ -33,7 +41,7 @@ bool Variables::is_inlined(const Node* comprehension) const {
 
 bool Variables::can_be_rebound(const Symbol& symbol) const {
   if (symbol.is_bound || symbol.owner != scopes_.module() || scopes_.has_star_import()) return true;
-  return options_.interactive;
+  return options_.interactive || (is_importable() && replaced_builtins().contains(symbol.name));
 }
 
 bool Variables::is_builtin(const Node* node, const Scope* scope, std::string_view name) const {
@@ -49,6 +57,11 @@ const Scope* Variables::frame_of(const Scope* scope) const {
 void Variables::survey(Node* node, bool repeats) {
   if (node->is(Kind::Call)) consider_inlining(node);
   if (node->is(Kind::ExceptHandler) && node->target() != nullptr) handler_targets_.insert(node->target());
+  for (const Node* target : node->is(Kind::Assign) && !options_.is_library ? node->targets() : Nodes{}) {
+    const bool is_on_global =
+        target->is(Kind::Attribute) && target->value()->is(Kind::Name) && target->value()->text != "self";
+    if (is_on_global && !rt::find_builtin(target->text).is_absent()) replaced_builtins().emplace(target->text);
+  }
   if (node->is(Kind::NamedExpr)) walrus_targets_.insert(node->target());
   if (!repeats && (node->is(Kind::For) || node->is(Kind::While))) {
     module_loops_.push_back(node->range);
@@ -92,6 +105,7 @@ void Variables::place_global(const Symbol& symbol, Variable& variable) {
   variable.builtin = is_special ? Value::absent() : rt::find_builtin(symbol.name);
   if (!variable.builtin.is_absent() && !can_be_rebound(symbol)) {
     variable.storage = Storage::Builtin;
+    if (is_importable()) note_taken_for_builtin(options_.module, symbol.name);
     return;
   }
   size_t writes = 0;

@@ -47,6 +47,7 @@ class Variables {
 
  private:
   const Scope* frame_of(const Scope* scope) const;
+  bool is_importable() const { return options_.registers == nullptr && !options_.is_library; }
   bool can_be_rebound(const Symbol& symbol) const;
   void survey(Node* node, bool repeats);
   void consider_inlining(const Node* call);
