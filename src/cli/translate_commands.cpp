@@ -10,7 +10,7 @@ namespace eml::cli {
 namespace {
 
 // Gives nothing, after showing why, if the source has errors.
-using Translate = FunctionRef<std::optional<std::string>(Source)>;
+using Translate = FunctionRef<std::optional<std::string>(const Source&)>;
 
 int translate_folder(const Arguments& arguments, std::string_view from, std::string_view to, Translate translate) {
   const std::string& folder = arguments.file();
@@ -57,9 +57,9 @@ int transpile_command(const Arguments& arguments) {
   if (module.has_value() != arguments.operands.empty())
     throw Failure("transpile takes one file or folder, or else --module NAME");
 
-  const auto translate = [&](Source source) -> std::optional<std::string> {
+  const auto translate = [&](const Source& source) -> std::optional<std::string> {
     const Dialect dialect = dialect_of(source.name());
-    const auto program = load_program(std::move(source), dialect, {.standard_only = arguments.has("std")});
+    const auto program = load_program(source, dialect, {.standard_only = arguments.has("std")});
     if (!show(program->source, program->diagnostics)) return std::nullopt;
     return to_python(*program, {.comments = arguments.has("comments") || module});
   };

@@ -1,5 +1,4 @@
 // Atoms, displays, comprehensions, calls and subscripts.
-#include <algorithm>
 #include <utility>
 
 #include "syntax/characters.h"
@@ -224,26 +223,21 @@ Node* Parser::call(Node* callee, std::uint32_t begin) {
   const bool outer = std::exchange(equal_compares_, true);
   const std::uint32_t opener = token_++->range.begin;
   const std::size_t mark = stack_.size();
-  bool has_keyword = false;
+  std::vector<Node*> keywords;
   bool has_mapping = false;
   const std::uint32_t flags = separated(Type::RightParen, [&] {
     Node* node = argument(opener);
     if (node->is(Kind::Keyword)) {
-      has_keyword = true;
       has_mapping |= node->text.empty();
-    } else if (node->is(Kind::Starred) ? has_mapping : has_keyword) {
+      return keywords.push_back(node);
+    }
+    if (node->is(Kind::Starred) ? has_mapping : !keywords.empty()) {
       fail(node->range, "a positional argument cannot follow a keyword argument");
     }
     stack_.push_back(node);
   });
   equal_compares_ = outer;
-  Node* keywords = nullptr;
-  if (has_keyword) {
-    const auto first = std::stable_partition(stack_.begin() + static_cast<std::ptrdiff_t>(mark), stack_.end(),
-                                             [](const Node* node) { return !node->is(Kind::Keyword); });
-    keywords = take_list(static_cast<std::size_t>(first - stack_.begin()));
-  }
-  return make(Kind::Call, begin, {callee, take_list(mark), keywords}, Op::None, flags);
+  return make(Kind::Call, begin, {callee, take_list(mark), arena_.sequence(keywords)}, Op::None, flags);
 }
 
 Node* Parser::subscript_index() {

@@ -196,7 +196,7 @@ class Contractor {
     const Node* callee = call->callee();
     if (!call->keywords().empty()) return;
     if (means(callee, "range") && has_plain_arguments(call, 2)) {
-      Node* last = is_float(call->args()[0]) ? nullptr : one_before(call->args()[1]);
+      Node* last = is_float(call->args()[0]) ? nullptr : one_before(call->args()[1], callee->text != "range");
       if (last) replace(call, Kind::InclusiveRange, {call->args()[0], last});
       return;
     }
@@ -215,10 +215,11 @@ class Contractor {
 
   // The last value of a range that stops at `stop`, written so that it expands to `stop` again. Null if none reads
   // well.
-  Node* one_before(Node* stop) {
+  Node* one_before(Node* stop, bool is_required) {
     if (number_literal(stop)) {
       Node* last = stepped_integer(arena_, stop, -1);
-      return last && same_tree(stepped_integer(arena_, last, 1), stop) ? last : nullptr;
+      if (last && same_tree(stepped_integer(arena_, last, 1), stop)) return last;
+      if (!is_required) return nullptr;
     }
     if (is_step_of_one(stop, Op::Add) && !number_literal(stop->left()) && !is_step_of_one(stop->left(), Op::Subtract)) {
       stop->left()->flags &= stop->left()->is(Kind::Tuple) ? ~0U : ~kParenthesized;

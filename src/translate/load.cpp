@@ -1,5 +1,6 @@
 // The way from source text to a checked, expanded Program.
 #include <algorithm>
+#include <tuple>
 
 #include "analysis/declarations.h"
 #include "analysis/lint.h"
@@ -41,7 +42,8 @@ void tidy(Program& program) {
   Diagnostics& diagnostics = program.diagnostics;
   // With statements missing, warnings about names would mislead.
   if (!program.parsed) std::erase_if(diagnostics, [](const Diagnostic& diagnostic) { return !diagnostic.is_error(); });
-  std::ranges::stable_sort(diagnostics, {}, [](const Diagnostic& diagnostic) { return diagnostic.range.begin; });
+  std::ranges::sort(diagnostics, {},
+                    [](const Diagnostic& each) { return std::tie(each.range.begin, each.code, each.message); });
   std::size_t warnings = 0;
   std::erase_if(diagnostics,
                 [&](const Diagnostic& each) { return !each.is_error() && ++warnings > limits::kWarningsPerFile; });
