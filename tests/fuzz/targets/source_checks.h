@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <string>
 
-#include "base/stack.h"
 #include "translate/translate.h"
 
 namespace eml {
@@ -24,23 +23,21 @@ inline void check_formatting(const Source& source, Symbols symbols) {
 }
 
 inline void check_source(const std::uint8_t* data, std::size_t size, Dialect dialect) {
-  run_on_large_stack([&] {
-    const Source source("fuzz", std::string(reinterpret_cast<const char*>(data), size));
-    const auto strict = load_program(source, dialect, {.standard_only = true});
-    const auto program = load_program(source, dialect, {.lint = true});
-    render(source, strict->diagnostics);
-    render(source, program->diagnostics);
-    if (!program->ok()) return;
-    const Source python("", to_python(*program));
-    const auto reread = load_program(python, Dialect::Python);
-    expect(reread->ok(), "the translation is Python");
-    const auto commented = load_program(Source("", to_python(*program, {.comments = true})), Dialect::Python);
-    expect(commented->ok() && same_tree(reread->module, commented->module), "comments change nothing");
-    expect(roundtrip(dialect == Dialect::Python ? source : python, Dialect::Python).ok, "Python comes back from EML");
-    if (dialect == Dialect::Python) return;
-    for (const Symbols symbols : {Symbols::AsWritten, Symbols::Unicode, Symbols::Ascii})
-      check_formatting(source, symbols);
-  });
+  const Source source("fuzz", std::string(reinterpret_cast<const char*>(data), size));
+  const auto strict = load_program(source, dialect, {.standard_only = true});
+  const auto program = load_program(source, dialect, {.lint = true});
+  render(source, strict->diagnostics);
+  render(source, program->diagnostics);
+  if (!program->ok()) return;
+  const Source python("", to_python(*program));
+  const auto reread = load_program(python, Dialect::Python);
+  expect(reread->ok(), "the translation is Python");
+  const auto commented = load_program(Source("", to_python(*program, {.comments = true})), Dialect::Python);
+  expect(commented->ok() && same_tree(reread->module, commented->module), "comments change nothing");
+  expect(roundtrip(dialect == Dialect::Python ? source : python, Dialect::Python).ok, "Python comes back from EML");
+  if (dialect == Dialect::Python) return;
+  for (const Symbols symbols : {Symbols::AsWritten, Symbols::Unicode, Symbols::Ascii})
+    check_formatting(source, symbols);
 }
 
 }  // namespace eml
