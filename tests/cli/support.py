@@ -1,6 +1,7 @@
 """What the command tests share: the binary, a scratch folder to run it in, and the oracle."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,9 @@ EML = str(Path(os.environ.get("EML", ROOT / "build/eml")).resolve())
 CPYTHON = os.environ.get("CPYTHON", "")
 # Programs are never handed to Python unless a test passes env=WITH_PYTHON.
 WITH_PYTHON = {"EML_PYTHON": CPYTHON or sys.executable}
+
+# A shell starts a background job with SIGINT ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 needs_cpython = unittest.skipUnless(CPYTHON, "needs CPython 3.14 in $CPYTHON")
 
