@@ -28,6 +28,7 @@ constexpr uint8_t kCompilationsUntilFinal = 24;
 constexpr uint32_t kMostPassingGuards = 61;
 
 Patience patience = kUsual;
+const void* enter_stub = nullptr;
 bool fails_guards = false;
 uint32_t forced_failures = 0;
 
@@ -37,7 +38,8 @@ void compile(Code* code, vm::Entry* entry, Trust trust) {
   static auto* const units = new std::deque<Unit>;
   trust.fails_guards = fails_guards;
   Unit& unit = units->emplace_back(code, entry);
-  if (stubs().enter == nullptr || !translate(unit, trust)) {
+  enter_stub = stubs().enter;
+  if (enter_stub == nullptr || !translate(unit, trust)) {
     units->pop_back();
     return;
   }
@@ -74,7 +76,7 @@ void drop(const Unit& unit) {
 
 template <class Outcome>
 Outcome enter(Value* registers, const void* native) {
-  return reinterpret_cast<Outcome (*)(Value*, const void*)>(const_cast<void*>(stubs().enter))(registers, native);
+  return reinterpret_cast<Outcome (*)(Value*, const void*)>(const_cast<void*>(enter_stub))(registers, native);
 }
 
 vm::LoopExit run_loop(Value* registers, const void* native) { return enter<vm::LoopExit>(registers, native); }

@@ -117,8 +117,9 @@ void Translator::choose_loop_registers(Picture& picture, const LoopUse& use) {
       weights[kept.is(Form::Alias) ? kept.root : slot(index)] += use.weight[index];
   }
   std::vector<std::pair<int32_t, uint32_t>> ranking(weights.begin(), weights.end());
-  std::stable_sort(ranking.begin(), ranking.end(),
-                   [](const auto& left, const auto& right) { return left.second > right.second; });
+  std::sort(ranking.begin(), ranking.end(), [](const auto& left, const auto& right) {
+    return std::pair(right.second, left.first) < std::pair(left.second, right.first);
+  });
   std::array<int, 2> room = {kMostGeneralKept, kMostVectorsKept};
   std::erase_if(ranking, [&](const auto& entry) { return room[picture.slots[entry.first].unboxed ? 1 : 0]-- <= 0; });
 
@@ -129,7 +130,7 @@ void Translator::choose_loop_registers(Picture& picture, const LoopUse& use) {
     if (kept.machine != kNowhere || machine == kNowhere || taken[machine] || (machine >= kFirstVector) != kept.unboxed)
       return;
     taken[machine] = true;
-    kept.machine = static_cast<int8_t>(machine);
+    kept.machine = static_cast<int16_t>(machine);
     kept.in_memory = index < frame().base || !use.written[index - frame().base];
   };
   for (const auto& [index, weight] : ranking) place(index, at(index).machine);

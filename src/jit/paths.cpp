@@ -102,7 +102,7 @@ Picture Paths::merge(const Edges& edges, IsLive is_live) {
     const bool wants_register = is_live(index) && !(led.in_memory && led.machine == kNowhere);
     for (int machine = 0; wants_register && machine < kMachineRegisters && slot.machine == kNowhere; ++machine) {
       if (is_allocatable(machine) && !taken[machine] && (machine >= kFirstVector) == slot.unboxed)
-        taken[slot.machine = static_cast<int8_t>(machine)] = true;
+        taken[slot.machine = static_cast<int16_t>(machine)] = true;
     }
     slot.in_memory |= slot.machine == kNowhere;
   }

@@ -47,7 +47,7 @@ using Tallies = std::map<std::string, Tally>;
 
 std::string table(std::string_view title, const Tallies& tallies, uint64_t total) {
   std::vector<std::pair<std::string, Tally>> rows(tallies.begin(), tallies.end());
-  std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.second.all > b.second.all; });
+  std::sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.second.all > b.second.all; });
   rows.resize(std::min(rows.size(), kRowsShown));
   std::string text = "\n   time  interpreted  " + std::string(title) + "\n";
   for (const auto& [label, tally] : rows) {

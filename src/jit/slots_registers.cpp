@@ -61,7 +61,7 @@ void Slots::adopt(Picture picture) {
 }
 
 void Slots::assign_register(int32_t slot, int machine) {
-  at(slot).machine = static_cast<int8_t>(machine);
+  at(slot).machine = static_cast<int16_t>(machine);
   holder_[machine] = slot;
   last_used_[machine] = ++clock_;
 }

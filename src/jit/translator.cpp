@@ -110,7 +110,7 @@ void Translator::prune_dead(uint32_t at_position) {
     for (int32_t index = frame().base; index < slot_count(); ++index) {
       const Slot& before = at(index);
       if (before.is(Form::Empty) || before.is(Form::Held) != held || is_live(index, at_position)) continue;
-      const int8_t machine = before.machine;
+      const int16_t machine = before.machine;
       prune(now_, index);
       if (machine != kNowhere && at(index).is(Form::Empty)) holder_[machine] = -1;
     }

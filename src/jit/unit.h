@@ -11,7 +11,7 @@ namespace eml::jit {
 // Machine registers are numbered as the processor does, with the 16 vector registers after the 16 general ones.
 inline constexpr int kFirstVector = 16;
 inline constexpr int kMachineRegisters = 32;
-inline constexpr int8_t kNowhere = -1;
+inline constexpr int16_t kNowhere = -1;
 
 inline constexpr int kMostInlineDepth = 5;
 
@@ -25,7 +25,7 @@ struct Slot {
   };
 
   Form form = Form::Empty;
-  int8_t machine = kNowhere;
+  int16_t machine = kNowhere;
   bool in_memory = false;
   bool unboxed = false;  // a raw double, wherever it is
   // Otherwise it is borrowed from some container, and must be counted before anything can be freed.

@@ -50,9 +50,9 @@ char* take_block(size_t bytes) {
 
 LargeHeader* header_of(const void* memory) { return static_cast<LargeHeader*>(const_cast<void*>(memory)) - 1; }
 
-LargeHeader* reallocate(LargeHeader* header, size_t bytes) {
+LargeHeader* reallocate(LargeHeader* old, size_t bytes) {
   if (bytes > PTRDIFF_MAX - sizeof(LargeHeader)) throw std::bad_alloc();
-  header = static_cast<LargeHeader*>(std::realloc(header, sizeof(LargeHeader) + bytes));
+  auto* header = static_cast<LargeHeader*>(std::realloc(old, sizeof(LargeHeader) + bytes));
   if (header == nullptr) throw std::bad_alloc();
   if (bytes >= 2 * kChunk) prefer_huge_pages(header, sizeof(LargeHeader) + bytes);
   header->bytes = bytes;

@@ -5,7 +5,10 @@
 
 namespace eml::rt {
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"  // only its address is taken
 constinit State state{.handled = &state.outermost_handled};
+#pragma GCC diagnostic pop
 
 void request(Request reason) {
   __atomic_or_fetch(&state.requests, static_cast<uint32_t>(reason), __ATOMIC_RELAXED);

@@ -115,7 +115,6 @@ void Compiler::compile_loop_jump(bool is_break) {
 void Compiler::compile_import(const Node* node) {
   for (const Node* alias : node->children()) {
     const Operand module = apply_helper(Helper::Import, {constant_name(alias->text)});
-    if (module_.traced) trace({.event = TraceSite::Event::Import, .name = std::string(alias->text)});
     assign(alias->target(), module, TraceSite::Event::Bind);
     top_ = module.index;
   }
