@@ -46,7 +46,8 @@ def start_up(eml: Path, cpython: Path, program: Path, scratch: Path) -> None:
     theirs = seconds([cpython, translation], 50)
     for tier in ("on", "off"):
         ours = seconds([eml, "run", f"--jit={tier}", program], 300)
-        print(f"{program.name}, --jit={tier}: {ours * 1000:.2f} ms, CPython {theirs * 1000:.1f} ms, {theirs / ours:.1f}x")
+        times = f"{ours * 1000:.2f} ms, CPython {theirs * 1000:.1f} ms"
+        print(f"{program.name}, --jit={tier}: {times}, {theirs / ours:.1f}x")
 
 
 def growth(eml: Path, program: Path) -> None:

@@ -6,6 +6,7 @@
 #include "runtime/heap_walk.h"
 #include "runtime/objects.h"
 #include "runtime/sequences.h"
+#include "runtime/text_index.h"
 
 namespace eml::rt {
 namespace {
@@ -121,6 +122,7 @@ Census collect() {
 
 size_t collect_cycles() {
   if (collecting || is_destroying()) return 0;
+  drop_text_indexes();
   HeapMap& map = heap_map();
   const size_t before = map.footprint;
   Census census;

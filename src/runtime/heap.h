@@ -24,7 +24,7 @@ void* resize_large(void* memory, size_t bytes);
 
 constexpr size_t size_class_for(size_t bytes) { return (bytes + kCellUnit - 1) / kCellUnit; }
 
-inline void* allocate_cell(size_t bytes, bool tracked) {
+[[gnu::always_inline]] inline void* allocate_cell(size_t bytes, bool tracked) {
   if (bytes > kLargestCell) return allocate_large(bytes, tracked);
   const size_t size_class = size_class_for(bytes);
   if (!kPooled) return allocate_large(size_class * kCellUnit, tracked);
@@ -63,7 +63,7 @@ constexpr Kind kind_of() {
 // A new T with one reference, its members default-initialised, and `extra` uninitialised bytes after it.
 // Give it to Ref::adopt. A Traversable one must be whole before the next poll() or call.
 template <class T>
-T* allocate(Type& type, size_t extra = 0) {
+[[gnu::always_inline]] inline T* allocate(Type& type, size_t extra = 0) {
   const size_t bytes = sizeof(T) + extra;
   T* object = new (allocate_cell(bytes, Traversable<T>)) T;
   object->references = 1;

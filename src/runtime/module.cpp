@@ -36,6 +36,9 @@ Ref get_module_attribute(Value self, Str* name) {
 Status set_module_attribute(Value self, Str* name, Value value) {
   auto* module = self.as<Module>();
   if (value.is_absent() && bound_value(module, name).is_absent()) return raise_no_attribute(self, name);
+  if (module->assumed_builtins && dict_find_str(module->assumed_builtins.as<Dict>(), name) != nullptr) {
+    return raise_gap({"replacing the builtin `", name, "` inside another module"});
+  }
   replace(*module_variable(module, name, true), retain(value));
   return Ok{};
 }

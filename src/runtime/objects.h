@@ -71,6 +71,7 @@ struct Module : Object {
   static constexpr Kind kKind = Kind::Module;
   Ref name;
   Ref addresses;            // a Dict from each name to its variable's address, as the bits of a small int
+  Ref assumed_builtins;     // a Dict of the names that its compiled code takes for builtins, or empty
   bool is_library = false;  // ours, so a missing attribute may be one that CPython's has
 };
 

@@ -4,6 +4,7 @@
 #include "runtime/containers.h"
 #include "runtime/prelude.h"
 #include "runtime/special_methods.h"
+#include "runtime/text_index.h"
 
 namespace eml::rt {
 namespace {
@@ -143,7 +144,11 @@ Result<int64_t> find_item(Value sequence, Value item, size_t start, size_t stop)
 }
 
 Result<bool> sequence_contains(Value sequence, Value item) {
-  return EML_TRY(find_item(sequence, item, 0, SIZE_MAX)) >= 0;
+  constexpr size_t kShortestIndexed = 48;
+  const std::span<const Value> items = items_of(sequence);
+  const bool is_long_text_search = items.size() >= kShortestIndexed && item.is_exactly<Str>();
+  const size_t start = is_long_text_search ? skip_indexed_texts(sequence.object(), items, item.as<Str>()) : 0;
+  return EML_TRY(find_item(sequence, item, start, SIZE_MAX)) >= 0;
 }
 
 Ref sequence_count(const Args& arguments) {

@@ -4,7 +4,6 @@
 
 #include "runtime/descriptors.h"
 #include "vm/function.h"
-#include "vm/modules.h"
 #include "vm/steps.h"
 
 namespace eml::vm {
@@ -228,9 +227,6 @@ Flow step_set_attribute(const Step& step) {
   if (known != nullptr && known->way == Way::Variable && known->address->is_small() && step.b().is_small()) {
     *known->address = step.b();
     return step.done(Ok{});
-  }
-  if (receiver.is<rt::Module>() && takes_for_builtin(receiver.as<rt::Module>(), site.name)) {
-    return step.done(rt::raise_gap({"replacing the builtin `", site.name, "` inside another module"}));
   }
   // The store comes first, as it may be what adds the name to the layout.
   const Status stored = rt::set_attribute(receiver, site.name, step.b());

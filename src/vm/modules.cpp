@@ -1,7 +1,5 @@
 #include "vm/modules.h"
 
-#include <algorithm>
-
 #include "library/library.h"
 #include "runtime/native.h"
 #include "runtime/python_names.h"
@@ -16,11 +14,6 @@ namespace {
 Dict* loaded_modules() {
   static auto* const modules = rt::keep_forever(rt::make_dict()).as<Dict>();
   return modules;
-}
-
-std::vector<std::pair<const rt::Module*, Str*>>& builtins_taken() {
-  static auto* const taken = new std::vector<std::pair<const rt::Module*, Str*>>;
-  return *taken;
 }
 
 rt::Failure raise_import_error(Type& type, Str* module, std::initializer_list<rt::Piece> message) {
@@ -58,14 +51,6 @@ rt::Module* make_program_module(std::string_view name, const Program& program) {
   rt::add_to_module(module, "__file__", rt::make_str(program.source.name()));
   rt::add_to_module(module, "__doc__", docstring_of(program.module));
   return module;
-}
-
-void note_taken_for_builtin(const rt::Module* module, std::string_view name) {
-  builtins_taken().emplace_back(module, rt::intern(name));
-}
-
-bool takes_for_builtin(const rt::Module* module, Str* name) {
-  return std::find(builtins_taken().begin(), builtins_taken().end(), std::pair(module, name)) != builtins_taken().end();
 }
 
 Ref import_module(std::string_view name) {

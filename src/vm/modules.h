@@ -9,10 +9,6 @@ namespace eml::vm {
 // An empty module for this program, with its __name__, __file__ and __doc__.
 rt::Module* make_program_module(std::string_view name, const Program& program);
 
-// A module's code is compiled for the builtins that nothing was known to replace in it.
-void note_taken_for_builtin(const rt::Module* module, std::string_view name);
-bool takes_for_builtin(const rt::Module* module, Str* name);
-
 Ref import_module(std::string_view name);
 void forget_modules();
 

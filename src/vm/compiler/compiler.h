@@ -155,6 +155,7 @@ class Compiler : Emitter {
   uint32_t add_path(SlotPath path);
 
   // loops.cpp
+  void compile_loop_body(const Node* node, OpenLoop& loop);
   void compile_for(const Node* node);
   void compile_while(const Node* node);
   OpenLoop open_loop(const Node* target, const Node* iterable, const Scope* target_scope, TraceSite::Event event);

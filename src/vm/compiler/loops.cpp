@@ -143,8 +143,7 @@ void Compiler::close_loop(OpenLoop& loop) {
   reachable_ = true;
 }
 
-void Compiler::compile_for(const Node* node) {
-  OpenLoop loop = open_loop(node->target(), node->iterable(), scope_, TraceSite::Event::Bind);
+void Compiler::compile_loop_body(const Node* node, OpenLoop& loop) {
   Label end;
   enclosures_.push_back({Enclosure::Form::Loop, node, loop.first, handler_, loop.entry, &end, top_});
   compile_block(node->body());
@@ -158,21 +157,17 @@ void Compiler::compile_for(const Node* node) {
   bind(end);
 }
 
+void Compiler::compile_for(const Node* node) {
+  OpenLoop loop = open_loop(node->target(), node->iterable(), scope_, TraceSite::Event::Bind);
+  compile_loop_body(node, loop);
+}
+
 void Compiler::compile_while(const Node* node) {
   OpenLoop loop{.first = top_, .entry = loop_head()};
   mark_line();
   branch(node->test(), false, loop.done);
   loop.trail_size = module_.bound_trail.size();
-  Label end;
-  enclosures_.push_back({Enclosure::Form::Loop, node, loop.first, handler_, loop.entry, &end, top_});
-  compile_block(node->body());
-  enclosures_.pop_back();
-  offset_ = node->range.begin;
-  close_loop(loop);
-  compile_block(node->orelse());
-  forget_bound_since(loop.trail_size);
-  reachable_ |= end.is_used();
-  bind(end);
+  compile_loop_body(node, loop);
 }
 
 }  // namespace eml::vm

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "library/library.h"
-#include "vm/modules.h"
 
 namespace eml::vm {
 namespace {
@@ -105,7 +104,10 @@ void Variables::place_global(const Symbol& symbol, Variable& variable) {
   variable.builtin = is_special ? Value::absent() : rt::find_builtin(symbol.name);
   if (!variable.builtin.is_absent() && !can_be_rebound(symbol)) {
     variable.storage = Storage::Builtin;
-    if (is_importable()) note_taken_for_builtin(options_.module, symbol.name);
+    if (!is_importable()) return;
+    Ref& assumed = options_.module->assumed_builtins;
+    if (!assumed) assumed = rt::make_dict();
+    rt::dict_set_str(assumed.as<Dict>(), rt::intern(symbol.name), Value::none());
     return;
   }
   size_t writes = 0;
