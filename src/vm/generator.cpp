@@ -83,6 +83,11 @@ Status close_iterator(Value iterator) {
   return Ok{};
 }
 
+void release_saved(Generator* generator) {
+  generator->resume_at = nullptr;
+  release_registers(generator->registers(), generator->registers() + std::exchange(generator->saved, 0));
+}
+
 Answer throw_into(Generator* generator, Ref exception);
 
 // Offers the exception to the iterator of a `yield from`. An empty answer leaves one to raise in the generator.
@@ -101,6 +106,7 @@ Answer throw_into_delegate(Value iterator, Ref exception) {
 
 Answer throw_into(Generator* generator, Ref exception) {
   if (generator->running) return already_running();
+  if (!generator->has_started()) release_saved(generator);
   const Entry* entry = generator->resume_at;
   if (entry == nullptr) return {rt::restore_exception(std::move(exception))};
   if (entry->delegates) {
@@ -117,11 +123,6 @@ Answer throw_into(Generator* generator, Ref exception) {
   if (!handled.is_absent() && handled != exception.get()) exception.as<rt::Exception>()->context = handled;
   rt::restore_exception(std::move(exception));
   return answer_from(generator, run(generator, Value::none(), entry->target, true));
-}
-
-void release_saved(Generator* generator) {
-  generator->resume_at = nullptr;
-  release_registers(generator->registers(), generator->registers() + std::exchange(generator->saved, 0));
 }
 
 bool needs_closing(const Generator* generator) {

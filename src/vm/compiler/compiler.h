@@ -85,6 +85,7 @@ class Compiler : Emitter {
   int32_t direct_register(const Node* target);
   Value* address_of(const Symbol* symbol);
   int32_t global_site(const Symbol* symbol, std::string_view name);
+  VariableKind kind_when_unbound(const Symbol* symbol);
   Operand load_name(const Node* name, int32_t destination);
   Operand load(const Symbol* symbol, int32_t destination);
   Operand load_class_name(const Symbol* symbol, int32_t destination);
@@ -118,6 +119,7 @@ class Compiler : Emitter {
   Operand evaluate_by_branching(const Node* test, int32_t destination);
   Operand evaluate_comparison(const Node* node, int32_t destination);
   Operand evaluate_logic(const Node* node);
+  void evaluate_logic_into(const Node* node, int32_t place, Label& if_true, Label& if_false);
   Operand evaluate_choice(const Node* node, int32_t destination);
 
   // displays.cpp

@@ -1,4 +1,6 @@
 // Comparisons and logic, as jumps wherever only their truth is wanted.
+#include <algorithm>
+
 #include "runtime/set.h"
 #include "vm/compiler/compiler.h"
 
@@ -97,8 +99,14 @@ void Compiler::branch_on_comparison(const Node* node, bool when, Label& target) 
 Operand Compiler::evaluate_by_branching(const Node* test, int32_t destination) {
   Label is_false;
   Label end;
-  branch(test, false, is_false);
-  const Operand place = result(destination, top_);
+  const int32_t mark = top_;
+  if (test->is(Kind::UnaryOp)) {
+    // As a value, `not` tests its operand's value, even if working that out has tested it already.
+    jump(is_false, Opcode::JumpIfTrue, evaluate(test->value()));
+  } else {
+    branch(test, false, is_false);
+  }
+  const Operand place = result(destination, mark);
   emit(Opcode::Move, place.index, constant(Value::boolean(true)));
   jump(end);
   bind(is_false);
@@ -141,16 +149,30 @@ Operand Compiler::evaluate_comparison(const Node* node, int32_t destination) {
 }
 
 Operand Compiler::evaluate_logic(const Node* node) {
-  const int32_t place = push(node->children()[0]);
-  const size_t trail_size = module_.bound_trail.size();
+  const int32_t place = allocate();
   Label end;
-  for (const Node* next : node->children().subspan(1)) {
-    jump(end, Opcode::JumpIfTrue, place, {}, node->op == Op::Or);
-    evaluate(next, place);
-  }
-  forget_bound_since(trail_size);
+  evaluate_logic_into(node, place, end, end);
   bind(end);
   return {place, true};
+}
+
+// A value whose truth has been tested goes straight to where that leads, so that it is not tested again.
+void Compiler::evaluate_logic_into(const Node* node, int32_t place, Label& if_true, Label& if_false) {
+  if (!node->is(Kind::BoolOp)) {
+    evaluate(node, place);
+    return;
+  }
+  const bool is_or = node->op == Op::Or;
+  size_t trail_size = SIZE_MAX;
+  for (const Node* operand : node->children().first(node->count - 1)) {
+    Label next;
+    evaluate_logic_into(operand, place, is_or ? if_true : next, is_or ? next : if_false);
+    trail_size = std::min(trail_size, module_.bound_trail.size());
+    jump(is_or ? if_true : if_false, Opcode::JumpIfTrue, place, {}, is_or);
+    bind(next);
+  }
+  evaluate_logic_into(node->children().back(), place, if_true, if_false);
+  forget_bound_since(trail_size);
 }
 
 Operand Compiler::evaluate_choice(const Node* node, int32_t destination) {

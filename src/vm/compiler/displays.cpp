@@ -190,7 +190,13 @@ Operand Compiler::evaluate_any_or_all(const Node* generator, bool stops_on) {
       generator, true,
       [&] {
         Label undecided;
-        branch(generator->value(), !stops_on, undecided);
+        // The builtin tests the value, even if working that out has tested it already.
+        const Node* item = generator->value();
+        if (item->is(Kind::Compare) && item->comparisons().size() == 1) {
+          branch(item, !stops_on, undecided);
+        } else {
+          jump(undecided, Opcode::JumpIfTrue, evaluate(item), {}, !stops_on);
+        }
         emit(Opcode::Move, answer, constant(Value::boolean(stops_on)));
         jump(decided);
         bind(undecided);

@@ -44,6 +44,15 @@ int32_t Compiler::global_site(const Symbol* symbol, std::string_view name) {
   return static_cast<int32_t>(code_->globals.size()) - 1;
 }
 
+VariableKind Compiler::kind_when_unbound(const Symbol* symbol) {
+  if (symbol->owner->kind == ScopeKind::Module) return VariableKind::Global;
+  // In CPython a generator expression has a frame, so what it reads from outside is free.
+  bool is_free = variable(symbol).frame != frame_;
+  for (const Scope* scope = scope_; !is_free && scope != symbol->owner; scope = scope->parent)
+    is_free = scope->is_generator;
+  return is_free ? VariableKind::Free : VariableKind::Local;
+}
+
 Operand Compiler::load_name(const Node* name, int32_t destination) {
   if (!name->has(kBuiltin)) return load(resolve(name->text), destination);
   const Value builtin = rt::find_builtin(name->text);
@@ -59,8 +68,7 @@ Operand Compiler::load(const Symbol* symbol, int32_t destination) {
   if (found.storage == Storage::ClassName) return load_class_name(symbol, destination);
   if (found.storage == Storage::Register && found.frame == frame_ && (is_bound || found.builtin.is_absent())) {
     if (!is_bound) {
-      emit(Opcode::CheckBound, found.index, {}, constant_name(symbol->name),
-           is_global ? VariableKind::Global : VariableKind::Local);
+      emit(Opcode::CheckBound, found.index, {}, constant_name(symbol->name), kind_when_unbound(symbol));
       note_bound(symbol);
     }
     if (found.is_walrus_target && destination == kAnywhere) return {settle(found.index, top_), true};
@@ -71,12 +79,7 @@ Operand Compiler::load(const Symbol* symbol, int32_t destination) {
     emit(Opcode::LoadGlobal, place.index, {}, global_site(symbol, symbol->name));
     return place;
   }
-  // In CPython a generator expression has a frame, so what it reads from outside is free.
-  bool is_free = found.frame != frame_;
-  for (const Scope* scope = scope_; !is_free && scope != symbol->owner; scope = scope->parent)
-    is_free = scope->is_generator;
-  emit(Opcode::LoadCell, place.index, register_of(symbol), constant_name(symbol->name),
-       is_free ? VariableKind::Free : VariableKind::Local);
+  emit(Opcode::LoadCell, place.index, register_of(symbol), constant_name(symbol->name), kind_when_unbound(symbol));
   return place;
 }
 
@@ -106,8 +109,8 @@ void Compiler::store(const Symbol* symbol, Operand value) {
 void Compiler::unbind(const Symbol* symbol, bool must_be_bound) {
   const Storage storage = variable(symbol).storage;
   if (storage == Storage::Register) {
-    const VariableKind kind = symbol->owner->kind == ScopeKind::Module ? VariableKind::Global : VariableKind::Local;
-    if (must_be_bound) emit(Opcode::CheckBound, variable(symbol).index, {}, constant_name(symbol->name), kind);
+    if (must_be_bound)
+      emit(Opcode::CheckBound, variable(symbol).index, {}, constant_name(symbol->name), kind_when_unbound(symbol));
     emit(Opcode::Clear, variable(symbol).index, {}, 1);
   } else if (storage == Storage::Cell) {
     if (must_be_bound) discard(load(symbol, kAnywhere));
