@@ -13,7 +13,14 @@ namespace {
 
 constexpr size_t kLeastThreshold = size_t{8} << 20;
 
+// Under stress every safe point collects, until this many objects have been visited. Then ever more are passed over,
+// so that a long program still ends.
+constexpr size_t kStressBudget = 10'000'000;
+constexpr size_t kVisitsPerSkip = 10'000;
+
 bool stressed = false;
+size_t objects_visited = 0;
+size_t points_to_skip = 0;
 bool collecting = false;
 std::vector<Object*>* unscanned = nullptr;
 
@@ -133,6 +140,7 @@ size_t collect_cycles() {
     census = {};  // the allocation that matters will report it
   }
   collecting = false;
+  objects_visited += census.objects + 1;
   // Pools keep their memory. After a good harvest they must be used up before the heap may grow; after a poor one
   // the heap doubles first, which keeps the total work linear.
   const bool good_harvest = census.dead * 4 > census.objects || (before - std::min(before, map.footprint)) * 4 > before;
@@ -141,7 +149,13 @@ size_t collect_cycles() {
 }
 
 void collect_on_request() {
-  collect_cycles();
+  if (points_to_skip == 0) {
+    collect_cycles();
+    if (stressed && objects_visited > kStressBudget)
+      points_to_skip = (objects_visited - kStressBudget) / kVisitsPerSkip;
+  } else {
+    --points_to_skip;
+  }
   if (stressed) request(Request::Collect);
 }
 
