@@ -218,8 +218,9 @@ class Printer {
     size_t position = 0;
     while (const DictEntry* entry = dict->next_entry(position)) entries.push_back(entry);
     if (std::all_of(entries.begin(), entries.end(), [](const DictEntry* entry) { return entry->value.is_small(); })) {
-      std::stable_sort(entries.begin(), entries.end(), [](const DictEntry* a, const DictEntry* b) {
-        return a->value.as_small() > b->value.as_small();
+      std::sort(entries.begin(), entries.end(), [](const DictEntry* a, const DictEntry* b) {
+        // Equal counts stay in insertion order, which is that of their addresses.
+        return a->value != b->value ? a->value.as_small() > b->value.as_small() : a < b;
       });
     }
     return entries;
