@@ -1,15 +1,19 @@
 #include "repl/line_reader.h"
 
 #include <histedit.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <clocale>
+#include <csignal>
 #include <cstdlib>
+#include <cwchar>
 
 #include "base/files.h"
 #include "repl/completion.h"
+#include "runtime/state.h"
 
 namespace eml::repl {
 namespace {
@@ -62,6 +66,36 @@ LineReader::Status read_plainly(std::string& line) {
   return LineReader::Status::Line;
 }
 
+// False after Ctrl-C, which is held back between the check and the wait so that it cannot fall between them.
+bool wait_for_key() {
+  sigset_t interrupt;
+  sigset_t usual;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &interrupt, &usual);
+  const auto is_interrupted = [] { return (rt::state.requests & static_cast<uint32_t>(rt::Request::Interrupt)) != 0; };
+  pollfd keyboard{STDIN_FILENO, POLLIN, 0};
+  for (bool is_ready = false; !is_ready && !is_interrupted();)
+    is_ready = ppoll(&keyboard, 1, nullptr, &usual) >= 0 || errno != EINTR;
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  return !is_interrupted();
+}
+
+// libedit's own reader misses a Ctrl-C that comes while it is echoing.
+int read_key(EditLine* /*editor*/, wchar_t* key) {
+  for (std::mbstate_t decoding{};;) {
+    if (!wait_for_key()) {
+      errno = EINTR;
+      return -1;
+    }
+    char byte = 0;
+    if (const ssize_t count = ::read(STDIN_FILENO, &byte, 1); count <= 0) return static_cast<int>(count);
+    const size_t length = std::mbrtowc(key, &byte, 1, &decoding);
+    if (length <= 1) return 1;
+    if (length == static_cast<size_t>(-1)) decoding = {};
+  }
+}
+
 }  // namespace
 
 LineReader::LineReader() {
@@ -82,6 +116,7 @@ LineReader::LineReader() {
     history_path_.clear();
   }
   el_set(editor_, EL_CLIENTDATA, this);
+  el_set(editor_, EL_GETCFN, read_key);
   el_set(editor_, EL_PROMPT, prompt_of);
   el_set(editor_, EL_EDITOR, "emacs");
   el_set(editor_, EL_HIST, history, history_);
