@@ -143,6 +143,8 @@ LineReader::Status LineReader::read(const char* prompt, std::string& line) {
   if (!editor_) return read_plainly(line);
   prompt_ = prompt;
   el_resize(editor_);
+  // Before the prompt shows, or the terminal would swallow a Ctrl-D typed at once.
+  el_set(editor_, EL_PREP_TERM, 1);
   int count = 0;
   const char* text = el_gets(editor_, &count);
   if (!text) return count < 0 && errno == EINTR ? Status::Cancelled : Status::End;
