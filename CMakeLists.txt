@@ -21,7 +21,7 @@ if(EML_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -Wno-error)
-  add_compile_definitions(EML_NO_POOL)
+  add_compile_definitions(EML_SANITIZE EML_NO_POOL)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

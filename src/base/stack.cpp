@@ -8,7 +8,7 @@
 #include <exception>
 #include <new>
 
-#ifdef __SANITIZE_ADDRESS__
+#ifdef EML_SANITIZE
 #include <sanitizer/common_interface_defs.h>
 #endif
 
@@ -31,7 +31,7 @@ struct Call {
 constinit thread_local Call* current_call = nullptr;
 
 void enter() {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef EML_SANITIZE
   const void* outer = nullptr;
   size_t outer_size = 0;
   __sanitizer_finish_switch_fiber(nullptr, &outer, &outer_size);
@@ -41,7 +41,7 @@ void enter() {
   } catch (...) {
     current_call->error = std::current_exception();
   }
-#ifdef __SANITIZE_ADDRESS__
+#ifdef EML_SANITIZE
   __sanitizer_start_switch_fiber(nullptr, outer, outer_size);
 #endif
 }
@@ -81,7 +81,7 @@ void run_on_large_stack(FunctionRef<void()> body) {
   inner.uc_stack = {.ss_sp = memory, .ss_flags = 0, .ss_size = size};
   inner.uc_link = &outer;
   makecontext(&inner, enter, 0);
-#ifdef __SANITIZE_ADDRESS__
+#ifdef EML_SANITIZE
   // The sanitizer's own swapcontext warns on standard error, so the switch is made by hand.
   void* fake_stack = nullptr;
   volatile bool returned = false;
