@@ -1,15 +1,15 @@
 #include "analysis/declarations.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "analysis/decorators.h"
+#include "base/text.h"
 
 namespace eml {
 namespace {
-
-std::string quoted(std::string_view name) { return "'" + std::string(name) + "'"; }
 
 bool leaves(Nodes block) {
   if (block.empty()) return false;
@@ -181,17 +181,21 @@ class Resolver {
     node->kind = Kind::AugAssign;
     if (!entry) {
       node->flags |= kUndeclared;
-      warn(Code::AugmentUndeclared, target->range, quoted(target->text) + " is updated before it is declared");
+      warn(Code::AugmentUndeclared, target->range, in_quotes(target->text) + " is updated before it is declared");
     } else if (options_.warn_of_traps && node->op == Op::Add && entry->doubted_after &&
                !is_guarded(entry->doubted_after)) {
       warn(Code::OverlayTrap, node->range,
-           "this adds to " + quoted(target->text) + ", which an earlier 'if' may have left without a value");
+           "this adds to " + in_quotes(target->text) + ", which an earlier 'if' may have left without a value");
     }
   }
 
   // Whether we are inside an `if` with the same test as `earlier`.
-  bool is_guarded(const Node* earlier) const {
-    return std::ranges::any_of(guards_, [&](const Node* test) { return same_tree(test, earlier->test()); });
+  bool is_guarded(const Node* earlier) {
+    return std::ranges::any_of(guards_, [&](const Node* test) {
+      const auto [known, is_new] = same_tests_.try_emplace({test, earlier->test()});
+      if (is_new) known->second = same_tree(test, earlier->test());
+      return known->second;
+    });
   }
 
   void conditional(const Node* first) {
@@ -253,7 +257,7 @@ class Resolver {
     const bool is_plain = std::ranges::all_of(node->decorators(), notation_of);
     if (!names_->declare(node->text) && is_plain) {
       warn(is_class ? Code::ClassRedeclared : Code::FunctionRedeclared, {node->name_at, node->name_at},
-           quoted(node->text) + " is already declared in this scope");
+           in_quotes(node->text) + " is already declared in this scope");
     }
     Names inner;
     if (!is_class) {
@@ -284,7 +288,7 @@ class Resolver {
     if (function->has(kCold) && function->has(kHot)) {
       function->flags &= ~kHot;
       warn(Code::TemperatureConflict, kept.front()->range,
-           quoted(function->text) + " is both @cold and @hot; @cold wins");
+           in_quotes(function->text) + " is both @cold and @hot; @cold wins");
     }
   }
 
@@ -294,7 +298,7 @@ class Resolver {
     for (const Node* keyword : decorator->keywords()) {
       const std::string_view name = keyword->text;
       if (name.empty() || name == "max_wait" || name == "check_interval" || name == "timeout_action") continue;
-      warn(Code::TemporalArgument, keyword->range, "@temporal_loop has no argument " + quoted(name));
+      warn(Code::TemporalArgument, keyword->range, "@temporal_loop has no argument " + in_quotes(name));
     }
   }
 
@@ -305,6 +309,7 @@ class Resolver {
   Names* names_ = nullptr;
   bool in_class_ = false;
   std::vector<const Node*> guards_;
+  std::map<std::pair<const Node*, const Node*>, bool> same_tests_;
 };
 
 }  // namespace

@@ -7,7 +7,8 @@
 #include <utility>
 
 #include "analysis/builtin_names.h"
-#include "analysis/purity.h"
+#include "analysis/signature.h"
+#include "base/text.h"
 #include "syntax/literals.h"
 
 namespace eml {
@@ -16,10 +17,6 @@ namespace {
 // Each suggestion looks at every name in sight, so only the first few undefined names get one.
 constexpr int kSuggestions = 20;
 constexpr std::size_t kLongestSuggested = 64;
-
-std::string quoted(std::string_view name) { return "'" + std::string(name) + "'"; }
-
-std::string counted(std::size_t count) { return std::to_string(count) + (count == 1 ? " argument" : " arguments"); }
 
 // Insertions, deletions, changes and swaps of neighbours. A change of case alone is free.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -38,50 +35,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
-}
-
-// Why the call cannot match the function, or nothing. `bound` arguments are passed without being written.
-std::string mismatch(const Node* call, const Node* function, std::size_t bound) {
-  const Nodes params = function->params();
-  const auto has = [&](Op op) { return std::ranges::find(params, op, &Node::op) != params.end(); };
-  const auto positional = static_cast<std::size_t>(
-      std::ranges::count_if(params, [](const Node* param) { return param->op <= Op::Positional; }));
-  const std::size_t given = call->args().size() + bound;
-  if (positional < bound) return "";
-  if (given > positional && !has(Op::VarPositional)) {
-    return "takes " + counted(positional - bound) + " by position, but is given " + std::to_string(given - bound);
-  }
-  std::unordered_set<std::string_view> named;
-  for (const Node* keyword : call->keywords()) named.insert(keyword->text);
-  std::string missing;
-  for (std::size_t i = 0; i < params.size(); ++i) {
-    const Node* param = params[i];
-    if (param->op == Op::VarPositional || param->op == Op::VarKeyword) continue;
-    const bool by_position = i < std::min(given, positional);
-    const bool by_name = param->op != Op::PositionalOnly && named.erase(param->text) > 0;
-    if (by_position && by_name) return "is given " + quoted(written_text(param)) + " twice";
-    if (!by_position && !by_name && !param->value())
-      missing += (missing.empty() ? "" : ", ") + quoted(written_text(param));
-  }
-  for (const Node* keyword : call->keywords()) {
-    if (named.contains(keyword->text) && !has(Op::VarKeyword)) return "has no parameter " + quoted(keyword->text);
-  }
-  return missing.empty() ? "" : "is missing " + missing;
-}
-
-bool is_undecorated(const Node* definition) {
-  return std::ranges::all_of(definition->decorators(), [](const Node* decorator) { return decorator->has(kAdded); });
-}
-
-// The __init__ that calling the class is sure to reach, or null.
-const Node* initialiser_of(const Node* definition) {
-  if (!definition->args().empty() || !definition->keywords().empty()) return nullptr;
-  const Node* found = nullptr;
-  for (const Node* member : definition->body()) {
-    if (member->text == "__new__") return nullptr;
-    if (member->is(Kind::FunctionDef) && member->text == "__init__") found = is_undecorated(member) ? member : nullptr;
-  }
-  return found;
 }
 
 class Linter {
@@ -114,7 +67,7 @@ class Linter {
     if (node->is(Kind::AugAssign)) bindings_[node->target()] = {node, loop};
     if (node->is(Kind::Expr)) check_unused_comparison(node->value());
     if (node->is(Kind::Try)) note_expected_errors(node);
-    if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) loop = nullptr;
+    if (node->is_definition()) loop = nullptr;
     if (node->is(Kind::For) || node->is(Kind::While)) loop = node;
     if (node->is(Kind::Sequence)) {
       const Kind last = node->children().back()->kind;
@@ -186,9 +139,9 @@ class Linter {
         const bool is_worth_it = ++suggestions_ <= kSuggestions && node->text.size() <= kLongestSuggested;
         suggestion = is_worth_it ? closest_name(node->text, reference.scope) : "";
       }
-      Diagnostic warning{Code::UndefinedName, node->range, quoted(node->text) + " is not defined"};
+      Diagnostic warning{Code::UndefinedName, node->range, in_quotes(node->text) + " is not defined"};
       if (!suggestion->empty()) {
-        warning.message += "; did you mean " + quoted(*suggestion) + "?";
+        warning.message += "; did you mean " + in_quotes(*suggestion) + "?";
         warning.fix = Fix{node->range, *suggestion};
       }
       diagnostics_.push_back(std::move(warning));
@@ -212,20 +165,38 @@ class Linter {
           binding && (binding->statement->is(Kind::AugAssign) || number_literal(binding->statement->value()));
     }
     if (only_write) check_loop_trap(symbol, only_write);
-    const bool is_definition = only_write && (only_write->is(Kind::FunctionDef) || only_write->is(Kind::ClassDef));
-    if (!is_definition && !holds_numbers) return;
+    if (only_write && only_write->is_definition()) {
+      check_calls(symbol, only_write);
+    } else if (holds_numbers) {
+      check_calls_of_number(symbol);
+    }
+  }
+
+  // The call whose callee is `reference`, unless the program expects it to fail.
+  const Node* call_of(const Reference& reference) const {
+    const auto found = calls_.find(reference.node);
+    return found == calls_.end() || expecting_types_.contains(reference.node) ? nullptr : found->second;
+  }
+
+  void check_calls(const Symbol& symbol, const Node* definition) {
+    const std::optional<Signature> signature = Signature::of(definition);
+    if (!signature) return;
     for (const Reference& reference : symbol.references) {
-      const auto found = calls_.find(reference.node);
-      if (found == calls_.end() || expecting_types_.contains(reference.node)) continue;
-      const Node* call = found->second;
-      if (is_definition) {
-        check_call(call, only_write);
-      } else if (call->has(kNotation)) {
-        diagnostics_.push_back(
-            {Code::OverlayTrap, call->range,
-             "'^+(' is always a call, but " + quoted(reference.node->text) + " holds a number; add with '+='",
-             call->has(kDisplayForm) ? std::nullopt : sum_fix(reference.node, call)});
+      const Node* call = call_of(reference);
+      if (const std::string fault = call ? signature->mismatch(call) : ""; !fault.empty()) {
+        diagnostics_.push_back({Code::ArgumentCount, call->range, std::string(definition->text) + "() " + fault});
       }
+    }
+  }
+
+  void check_calls_of_number(const Symbol& symbol) {
+    for (const Reference& reference : symbol.references) {
+      const Node* call = call_of(reference);
+      if (!call || !call->has(kNotation)) continue;
+      diagnostics_.push_back(
+          {Code::OverlayTrap, call->range,
+           "'^+(' is always a call, but " + in_quotes(reference.node->text) + " holds a number; add with '+='",
+           call->has(kDisplayForm) ? std::nullopt : sum_fix(reference.node, call)});
     }
   }
 
@@ -233,16 +204,6 @@ class Linter {
   static std::optional<Fix> sum_fix(const Node* name, const Node* call) {
     if (call->args().size() != 1 || call->args()[0]->range.begin != name->range.end + 3) return std::nullopt;
     return Fix{{name->range.end, name->range.end + 2}, " += "};
-  }
-
-  void check_call(const Node* call, const Node* definition) {
-    const bool unpacks = std::ranges::any_of(call->args(), [](const Node* node) { return node->is(Kind::Starred); }) ||
-                         std::ranges::any_of(call->keywords(), [](const Node* node) { return node->text.empty(); });
-    const Node* function = definition->is(Kind::ClassDef) ? initialiser_of(definition) : definition;
-    if (unpacks || !function || !is_undecorated(definition)) return;
-    const std::string fault = mismatch(call, function, function == definition ? 0 : 1);
-    if (!fault.empty())
-      diagnostics_.push_back({Code::ArgumentCount, call->range, std::string(definition->text) + "() " + fault});
   }
 
   // A total that is first declared inside its loop, and read only after it.
@@ -262,7 +223,7 @@ class Linter {
     if (!could_be_added || symbol.references.size() < 2 || std::ranges::any_of(symbol.references, is_inside)) return;
     diagnostics_.push_back(
         {Code::OverlayTrap, binding->statement->range,
-         quoted(written_text(target)) +
+         in_quotes(target->written_text()) +
              " is first declared here, so each pass of the loop assigns it and nothing adds up; declare it "
              "before the loop, or write '=>'"});
   }

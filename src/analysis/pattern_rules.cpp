@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analysis/rules.h"
+#include "syntax/characters.h"
 #include "syntax/literals.h"
 
 namespace eml {
@@ -25,8 +26,7 @@ std::optional<Key> key_of(const Node* node) {
       constexpr long double kExact = 1e19L;
       const IntegerValue integer = integer_value(node);
       long double value = 0;
-      for (const char digit : integer.digits)
-        value = value * integer.base + (digit <= '9' ? digit - '0' : (digit | 32) - 'a' + 10);
+      for (const char digit : integer.digits) value = value * integer.base + digit_value(digit);
       return Key{Kind::Float, value < kExact ? "" : node->text, value, 0};
     }
     case Kind::UnaryOp: {

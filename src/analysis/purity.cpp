@@ -31,7 +31,7 @@ class BodyReader {
       if (node->is(Kind::Call)) call(node->callee());
       if (node->has_field(Field::Targets)) store(node->slot(Field::Targets));
       if (node->has_field(Field::Target) && !node->is(Kind::Comprehension)) store(node->target());
-      return !node->is(Kind::FunctionDef) && !node->is(Kind::ClassDef);
+      return !node->is_definition();
     });
   }
 
@@ -61,7 +61,7 @@ class BodyReader {
     while (root->is(Kind::Attribute) || root->is(Kind::Subscript)) root = root->value();
     if (const Symbol* symbol = root->is(Kind::Name) ? scopes_.resolve(scope_, root->text) : nullptr) {
       if (symbol->owner != scope_ || (root != target && symbol->is_parameter)) {
-        add((root == target ? "assigns the outer variable " : "stores into ") + std::string(written_text(root)));
+        add((root == target ? "assigns the outer variable " : "stores into ") + std::string(root->written_text()));
       }
     } else if (root == target) {
       for (const Node* item : target->children()) store(item);
@@ -91,18 +91,13 @@ void spread_taint(Table& table) {
   }
 }
 
-bool is_method(const Scope& scope) {
-  const Scope* parent = scope.parent;
-  return (parent->kind == ScopeKind::Annotation ? parent->parent : parent)->kind == ScopeKind::Class;
-}
-
 }  // namespace
 
 std::vector<FunctionFacts> analyse_purity(const Scopes& scopes) {
   std::vector<FunctionFacts> functions;
   Table table;
   for (const Scope& scope : scopes.scopes()) {
-    if (scope.kind != ScopeKind::Function || is_method(scope)) continue;
+    if (scope.kind != ScopeKind::Function || scope.defined_in()->kind == ScopeKind::Class) continue;
     functions.push_back({scope.node});
     table[scope.node->text].is_hot |= scope.node->has(kHot);
   }

@@ -17,9 +17,6 @@ struct FunctionFacts {
 // Every `def` but methods, in the order that their bodies end.
 std::vector<FunctionFacts> analyse_purity(const Scopes& scopes);
 
-// The name that a function or variable was written with, before `list` became `lst`.
-inline std::string_view written_text(const Node* node) { return node->has(kAliased) ? "list" : node->text; }
-
 void warn_of_impure_cold_functions(const Scopes& scopes, Diagnostics& diagnostics);
 
 }  // namespace eml

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/text.h"
+
 namespace eml {
 namespace {
 
@@ -11,18 +13,16 @@ enum Role : std::uint32_t {
   kParameter = 1U << 2,
   kGlobal = 1U << 3,
   kNonlocal = 1U << 4,
-  kAnnotated = 1U << 5,
-  kIterated = 1U << 6,  // the target of a comprehension
-  kTypeParameter = 1U << 7,
-  kAssignedByWalrus = 1U << 8,  // from inside this comprehension
+  kIterated = 1U << 5,  // the target of a comprehension
+  kTypeParameter = 1U << 6,
+  kAssignedByWalrus = 1U << 7,  // from inside this comprehension
+  kImported = 1U << 8,          // as kLocal, except that a `global` may follow it
 };
 
 bool is_mangled(std::string_view class_name, std::string_view name) {
   return name.starts_with("__") && !name.ends_with("__") && name.find('.') == std::string_view::npos &&
          class_name.find_first_not_of('_') != std::string_view::npos;
 }
-
-std::string quoted(std::string_view name) { return "'" + std::string(name) + "'"; }
 
 }  // namespace
 
@@ -43,7 +43,7 @@ class ScopeBuilder {
     enter(ScopeKind::Module, module);
     visit_all(module->body());
     for (Use& use : result_.uses_) {
-      const bool is_local = (use.roles & kLocal) != 0 && (use.roles & (kGlobal | kNonlocal)) == 0;
+      const bool is_local = (use.roles & (kLocal | kImported)) != 0 && (use.roles & (kGlobal | kNonlocal)) == 0;
       if (is_local || use.scope == result_.module()) create_symbol(use);
     }
     for (const Mention& mention : mentions_) link(mention);
@@ -102,7 +102,7 @@ class ScopeBuilder {
     if (target->is(Kind::Name)) {
       const Use& use = mention(target, target->text, access, roles);
       if ((roles & kIterated) != 0 && (use.roles & kAssignedByWalrus) != 0) {
-        report(target, "a comprehension's loop cannot rebind " + quoted(target->text) + ", which ':=' assigns");
+        report(target, "a comprehension's loop cannot rebind " + in_quotes(target->text) + ", which ':=' assigns");
       }
     } else if (target->is(Kind::Attribute) || target->is(Kind::Subscript)) {
       visit(target);
@@ -113,7 +113,8 @@ class ScopeBuilder {
 
   void declare_parameters(Nodes params, std::uint32_t role) {
     for (Node* param : params) {
-      if ((use_of(scope_, param->text).roles & role) != 0) report(param, "duplicate parameter " + quoted(param->text));
+      if ((use_of(scope_, param->text).roles & role) != 0)
+        report(param, "duplicate parameter " + in_quotes(param->text));
       mention(param, param->text, Access::Write, kLocal | role);
     }
   }
@@ -125,11 +126,11 @@ class ScopeBuilder {
     for (Node* name : statement->children()) {
       const std::uint32_t roles = use_of(scope_, name->text).roles;
       if ((roles & kParameter) != 0) {
-        report(name, quoted(name->text) + " is a parameter, so it cannot be " + word);
+        report(name, in_quotes(name->text) + " is a parameter, so it cannot be " + word);
       } else if ((roles & (kRead | kLocal)) != 0) {
-        report(name, quoted(name->text) + " is used before its " + word + " declaration");
+        report(name, in_quotes(name->text) + " is used before its " + word + " declaration");
       } else if ((roles & (is_global ? kNonlocal : kGlobal)) != 0) {
-        report(name, quoted(name->text) + " cannot be both global and nonlocal");
+        report(name, in_quotes(name->text) + " cannot be both global and nonlocal");
       }
       mention(name, name->text, Access::Declare, is_global ? kGlobal : kNonlocal);
     }
@@ -210,7 +211,7 @@ class ScopeBuilder {
     const Scope* host = scope_;
     for (; host->kind == ScopeKind::Comprehension; host = host->parent) {
       if ((use_of(host, target->text).roles & kIterated) != 0) {
-        return report(node, "':=' cannot rebind the comprehension's variable " + quoted(target->text));
+        return report(node, "':=' cannot rebind the comprehension's variable " + in_quotes(target->text));
       }
     }
     if (host->kind == ScopeKind::Annotation) return report(node, "':=' is not allowed in an annotation or a type");
@@ -228,7 +229,7 @@ class ScopeBuilder {
       if (scope_->parent && (use_of(scope_, target->text).roles & (kGlobal | kNonlocal)) != 0) {
         report(target, "a global or nonlocal name cannot be annotated");
       }
-      store(target, node->value() ? Access::Write : Access::Annotate, kLocal | kAnnotated);
+      store(target, node->value() ? Access::Write : Access::Annotate);
     } else if (node->value() || !target->is(Kind::Name)) {
       store(target);
     }
@@ -280,7 +281,7 @@ class ScopeBuilder {
         if (!node->has(kAdded)) visit_all(node->children());
         return;
       case Kind::Alias:
-        if (node->target()) return store(node->target());
+        if (node->target()) return store(node->target(), Access::Write, kImported);
         result_.has_star_import_ = true;
         if (scope_->parent) report(node, "'import *' is allowed only at module level");
         return;
@@ -333,7 +334,7 @@ class ScopeBuilder {
     if (!use.symbol) {
       if ((use.roles & kGlobal) == 0) use.symbol = enclosing_symbol(use);
       if ((use.roles & kNonlocal) != 0 && (!use.symbol || use.symbol->owner->kind == ScopeKind::Annotation)) {
-        report(mention.reference.node, "no enclosing function has a variable " + quoted(use.name));
+        report(mention.reference.node, "no enclosing function has a variable " + in_quotes(use.name));
       }
       if (!use.symbol) use.symbol = create_symbol(use_of(result_.module(), use.name));
     }

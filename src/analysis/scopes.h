@@ -49,6 +49,9 @@ struct Scope {
   // A class's implicit `__class__`, if a function inside it names `super` or `__class__`. It is
   // owned by the class scope but not among `symbols`; resolve(function, "__class__") gives it.
   Symbol* class_cell = nullptr;
+
+  // Of a function or class: where its statement stands, past the scope of any type parameters.
+  const Scope* defined_in() const { return parent->kind == ScopeKind::Annotation ? parent->parent : parent; }
 };
 
 // `__x` inside class `C` is `_C__x`. Any other name comes back unchanged.

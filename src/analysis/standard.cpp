@@ -6,9 +6,9 @@
 #include "analysis/builtin_names.h"
 #include "analysis/decorators.h"
 #include "syntax/characters.h"
-#include "syntax/lexer.h"
 #include "syntax/literals.h"
 #include "syntax/precedence.h"
+#include "syntax/tokenize.h"
 
 namespace eml {
 namespace {
@@ -59,7 +59,7 @@ class Additions {
 
   void check(Node* module) {
     walk(module, [&](const Node* node) {
-      if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) bound_.insert(node->text);
+      if (node->is_definition()) bound_.insert(node->text);
       if (node->has_field(Field::Target) && node->target()) bound_.insert(node->target()->text);
       if (node->is(Kind::Assign)) bound_.insert(node->targets()[0]->text);
       return true;
@@ -79,8 +79,8 @@ class Additions {
   void visit(const Node* node) {
     if (const std::string_view what = added_kind(node->kind); !what.empty()) return refuse(node, what);
     require(!node->has(kQuoted), node, "a name in backticks");
-    const bool is_named = node->is(Kind::Name) || node->is(Kind::Attribute) || node->is(Kind::Param) ||
-                          node->is(Kind::FunctionDef) || node->is(Kind::ClassDef);
+    const bool is_named =
+        node->is(Kind::Name) || node->is(Kind::Attribute) || node->is(Kind::Param) || node->is_definition();
     require(!is_named || std::ranges::all_of(node->text, is_ascii), node, "a name that is not ASCII");
     require(!node->has(kAsync) || node->is(Kind::FunctionDef), node, "'async for' or 'async with'");
     if (node->is(Kind::Sequence) || node->is(Kind::Module)) return refuse_shared_lines(node->children());

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
+
 namespace eml {
 namespace {
 
@@ -39,8 +41,6 @@ constexpr std::array<CodeInfo, kCodeCount> kCodes{{
 
 // Of a very long line, only this many bytes on each side of the caret are shown.
 constexpr std::uint32_t kContext = 100;
-
-bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 std::string painted(std::string_view text, std::string_view style, bool colour) {
   if (!colour) return std::string(text);

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
+#include <tuple>
 
 namespace eml {
 namespace {
@@ -60,6 +61,7 @@ std::string read_file(const std::string& path, size_t limit) {
 }
 
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
+  if (path_.ends_with('/')) fail(EISDIR);
   const auto existing = status_of(path_);
   if (existing && !S_ISREG(existing->st_mode)) {
     file_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
@@ -77,7 +79,10 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
     file_ = Descriptor(open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
     if (!file_.is_open()) fail(errno);
   }
-  if (existing) fchmod(file_.number(), existing->st_mode & 07777);
+  if (!existing) return;
+  // Only root may give a file away. For anyone else it becomes theirs.
+  std::ignore = fchown(file_.number(), existing->st_uid, existing->st_gid);
+  fchmod(file_.number(), existing->st_mode & 07777);
 }
 
 AtomicFile::~AtomicFile() {
@@ -90,6 +95,8 @@ void AtomicFile::write(std::string_view bytes) {
 
 void AtomicFile::commit() {
   if (target_.empty()) return;
+  // Some file systems report a full disk only now, and the old contents must outlive that.
+  if (path_exists(target_) && fdatasync(file_.number()) != 0 && errno != EINVAL) fail(errno);
   if (temporary_.empty()) {
     const std::string self = "/proc/self/fd/" + std::to_string(file_.number());
     const std::string name = temporary_name(target_);

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/limits.h"
+
 namespace eml {
 namespace {
 
@@ -152,8 +154,13 @@ Json& Json::set(std::string key, Json value) {
 
 std::string Json::dump(int indent) const {
   std::string out;
-  write(out, indent, 0);
+  write(out, indent > 0 && is_deeper_than(limits::kIndentedJsonDepth) ? 0 : indent, 0);
   return out;
+}
+
+bool Json::is_deeper_than(int depth) const {
+  const auto is_deep = [&](const Json& inner) { return depth == 0 || inner.is_deeper_than(depth - 1); };
+  return std::ranges::any_of(items_, is_deep) || std::ranges::any_of(members_, is_deep, &Member::second);
 }
 
 void Json::write(std::string& out, int indent, int depth) const {

@@ -14,7 +14,6 @@ namespace eml {
 
 class Json {
  public:
-  enum class Kind : uint8_t { Null, Boolean, Number, String, Array, Object };
   using Member = std::pair<std::string, Json>;
 
   Json(std::nullptr_t = nullptr);
@@ -42,7 +41,6 @@ class Json {
   // Nothing if `text` is not JSON, or nests deeper than 512.
   static std::optional<Json> parse(std::string_view text);
 
-  Kind kind() const { return kind_; }
   bool is_null() const { return kind_ == Kind::Null; }
   bool is_boolean() const { return kind_ == Kind::Boolean; }
   bool is_number() const { return kind_ == Kind::Number; }
@@ -66,10 +64,14 @@ class Json {
   Json& set(std::string key, Json value);  // Replaces or adds, in linear time.
 
   // Compact, or indented by `indent` spaces a level. Non-ASCII text is not escaped, and there is no final newline.
+  // A value deeper than limits::kIndentedJsonDepth is always compact.
   std::string dump(int indent = 0) const;
 
  private:
+  enum class Kind : uint8_t { Null, Boolean, Number, String, Array, Object };
+
   Json(Kind kind, std::string text);
+  bool is_deeper_than(int depth) const;
   void write(std::string& out, int indent, int depth) const;
 
   Kind kind_;

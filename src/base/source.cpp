@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
+
 namespace eml {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::uint32_t kBytesPerMilestone = 32;
 
 void normalise_line_endings(std::string& text) {
   std::size_t kept = 0;
@@ -40,12 +42,27 @@ std::uint32_t Source::line_of(std::uint32_t offset) const {
   return static_cast<std::uint32_t>(after - line_starts_.begin());
 }
 
-Position Source::position_of(std::uint32_t offset) const {
-  Position position{.line = line_of(offset)};
-  for (const char byte : text({line_starts_[position.line - 1], offset})) {
-    if ((byte & 0xC0) != 0x80) ++position.column;
+Source::Counts Source::counts_before(std::uint32_t offset) const {
+  const auto from_milestone = [&](std::uint32_t index, std::uint32_t end) {
+    const std::string_view part = text({index * kBytesPerMilestone, end});
+    return Counts{milestones_[index].characters + count_characters(part),
+                  milestones_[index].units + utf16_length(part)};
+  };
+  if (milestones_.empty()) milestones_.emplace_back();
+  const std::uint32_t nearest = offset / kBytesPerMilestone;
+  for (auto next = static_cast<std::uint32_t>(milestones_.size()); next <= nearest; ++next) {
+    milestones_.push_back(from_milestone(next - 1, next * kBytesPerMilestone));
   }
-  return position;
+  return from_milestone(nearest, offset);
+}
+
+Position Source::position_of(std::uint32_t offset) const {
+  const std::uint32_t line = line_of(offset);
+  return {line, counts_before(offset).characters - counts_before(line_starts_[line - 1]).characters + 1};
+}
+
+std::uint32_t Source::utf16_column(std::uint32_t offset) const {
+  return utf16_offset(offset) - utf16_offset(line_starts_[line_of(offset) - 1]);
 }
 
 Range Source::line_range(std::uint32_t line) const {

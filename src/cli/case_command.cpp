@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "cli/run_command.h"
 #include "report/case_page.h"
+#include "syntax/encoding.h"
 
 namespace eml::cli {
 namespace {
@@ -16,7 +17,11 @@ std::optional<std::string> page_of_file(const std::string& path) {
 // Reruns the program that the page itself shows.
 std::optional<std::string> body_from_page(const Source& page) {
   const auto text = report::source_on_page(page.text());
-  if (!text) throw Failure(page.name() + " is not a case page: it has no program under `## EML`");
+  if (!text) {
+    const auto fault = encoding_fault(page.text());
+    throw Failure(page.name() +
+                  " is not a case page: " + (fault ? fault->message : "it has no program under `## EML`"));
+  }
   engine::Application application(load_program(Source(page.name() + " (its EML)", *text), Dialect::Eml),
                                   directory_name(page.name()));
   if (!report_diagnostics(application)) return std::nullopt;

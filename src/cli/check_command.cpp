@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "cli/source_commands.h"
 #include "engine/choice.h"
-#include "report/normalised.h"
 
 namespace eml::cli {
 namespace {
@@ -66,9 +66,8 @@ class Checker {
                         const std::optional<engine::Refusal>& refusal) {
     const std::string engine = refusal ? "engine: python, because " + refusal->describe() : "engine: native";
     if (!program.diagnostics.empty()) return write_standard_error(path + ": " + engine + "\n");
-    write_standard_output("ok: " + path + " (" + std::to_string(report::count_lines(program.source.text())) +
-                          " EML lines, " + std::to_string(report::count_lines(to_python(program))) +
-                          " Python lines), " + engine + "\n");
+    write_standard_output("ok: " + path + " (" + std::to_string(count_lines(program.source.text())) + " EML lines, " +
+                          std::to_string(count_lines(to_python(program))) + " Python lines), " + engine + "\n");
   }
 
   const Arguments& arguments_;

@@ -67,6 +67,21 @@ void check_operands(const Command& command, const std::vector<std::string>& oper
 
 }  // namespace
 
+std::vector<Command> all_commands() {
+  std::vector<Command> commands(running_commands().begin(), running_commands().end());
+  commands.insert(commands.end(), source_commands().begin(), source_commands().end());
+  return commands;
+}
+
+const Command* find_command(std::string_view name) {
+  for (const std::span<const Command> table : {running_commands(), source_commands()}) {
+    for (const Command& command : table) {
+      if (!name.empty() && (name == command.name || name == command.alias)) return &command;
+    }
+  }
+  return nullptr;
+}
+
 std::optional<std::string> Arguments::value(std::string_view flag) const {
   const auto found = std::find_if(flags.rbegin(), flags.rend(), [&](const auto& given) { return given.first == flag; });
   if (found == flags.rend()) return std::nullopt;

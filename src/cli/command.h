@@ -57,6 +57,9 @@ struct Command {
 
 std::span<const Command> running_commands();
 std::span<const Command> source_commands();
+std::vector<Command> all_commands();
+// By name or alias.
+const Command* find_command(std::string_view name);
 
 // `words` follow the command's name. `--help` is accepted everywhere. Throws Failure.
 Arguments parse_arguments(const Command& command, std::span<const std::string_view> words);

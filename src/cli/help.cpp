@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/failure.h"
+#include "base/text.h"
 #include "base/version.h"
 
 namespace eml::cli {
@@ -23,17 +23,6 @@ constexpr Variable kVariables[] = {
 constexpr std::string_view kPurpose = "run, translate and trace EML, a notation over Python";
 constexpr std::string_view kConventions =
     "Flags go before or after the file, and a FILE of - is standard input. With no command, a terminal gets the REPL.";
-
-std::vector<Command> all_commands() {
-  std::vector<Command> commands(running_commands().begin(), running_commands().end());
-  commands.insert(commands.end(), source_commands().begin(), source_commands().end());
-  return commands;
-}
-
-template <class... Parts>
-void append(std::string& out, const Parts&... parts) {
-  ((out += parts), ...);
-}
 
 void append_row(std::string& out, std::string_view term, size_t width, std::string_view text) {
   append(out, "  ", term, std::string(std::max(width, term.size() + 2) - term.size(), ' '), text, '\n');
@@ -58,96 +47,9 @@ std::string command_usage(const Command& command) {
   return text;
 }
 
-std::string replaced(std::string_view text, char from, std::string_view to) {
-  std::string out;
-  for (const char& character : text) out += character == from ? to : std::string_view(&character, 1);
-  return out;
-}
-
 std::string roff(std::string_view text) { return "\\&" + replaced(replaced(text, '\\', "\\e"), '-', "\\-"); }
 
-std::string shell_quoted(std::string_view text) { return "'" + replaced(text, '\'', "'\\''") + "'"; }
-
-// The choices of a flag's value, separated by spaces; empty if it has none.
-std::string choices_of(const Flag& flag) {
-  return flag.value.find('|') == std::string_view::npos ? "" : replaced(flag.value, '|', " ");
-}
-
-std::string bash_completion() {
-  std::string names;
-  std::string flags;
-  std::string choices;
-  for (const Command& command : all_commands()) {
-    append(names, command.name, ' ');
-    append(flags, "      ", command.name, ") words='--help");
-    for (const Flag& flag : command.flags) {
-      append(flags, " --", flag.name);
-      if (const std::string values = choices_of(flag); !values.empty()) {
-        append(choices, "    ", command.name, ":--", flag.name, ") words='", values, "' ;;\n");
-      }
-    }
-    flags += "' ;;\n";
-  }
-  std::string out;
-  append(out, "_eml() {\n  local word=${COMP_WORDS[COMP_CWORD]#=} previous=${COMP_WORDS[COMP_CWORD-1]} words=\n",
-         "  [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}\n", "  case ${COMP_WORDS[1]}:$previous in\n",
-         choices, "  esac\n  if ((COMP_CWORD == 1)); then\n    words='", names,
-         "'\n  elif [[ $word == -* ]]; then\n    case ${COMP_WORDS[1]} in\n", flags,
-         "    esac\n  fi\n  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\n",
-         "complete -o default -F _eml eml\n");
-  return out;
-}
-
-std::string zsh_completion() {
-  std::string names;
-  std::string cases;
-  for (const Command& command : all_commands()) {
-    append(names, "  ", shell_quoted(std::string(command.name) + ':' + std::string(command.summary)), '\n');
-    append(cases, "  ", command.name, ") _arguments");
-    for (const Flag& flag : command.flags) {
-      std::string specification;
-      const std::string values = choices_of(flag);
-      append(specification, "--", flag.name, flag.value.empty() ? "" : "=", flag.value_is_optional ? "-" : "", '[',
-             replaced(flag.help, ']', "\\]"), ']');
-      if (!flag.value.empty()) append(specification, ":value:", values.empty() ? "_files" : '(' + values + ')');
-      append(cases, ' ', shell_quoted(specification));
-    }
-    cases += " '*:file:_files' ;;\n";
-  }
-  std::string out;
-  append(out, "#compdef eml\nlocal -a names=(\n", names, ")\nif ((CURRENT == 2)); then\n  _describe command names\n",
-         "  return\nfi\nshift words\n((CURRENT--))\ncase $words[1] in\n", cases, "esac\n");
-  return out;
-}
-
-std::string fish_completion() {
-  std::string out;
-  for (const Command& command : all_commands()) {
-    append(out, "complete -c eml -f -n __fish_use_subcommand -a ", command.name, " -d ", shell_quoted(command.summary),
-           '\n');
-    for (const Flag& flag : command.flags) {
-      append(out, "complete -c eml -n '__fish_seen_subcommand_from ", command.name, "' -l ", flag.name);
-      if (const std::string values = choices_of(flag); !values.empty()) {
-        append(out, " -x -a '", values, "'");
-      } else if (!flag.value.empty() && !flag.value_is_optional) {
-        out += " -r";
-      }
-      append(out, " -d ", shell_quoted(flag.help), '\n');
-    }
-  }
-  return out;
-}
-
 }  // namespace
-
-const Command* find_command(std::string_view name) {
-  for (const std::span<const Command> table : {running_commands(), source_commands()}) {
-    for (const Command& command : table) {
-      if (!name.empty() && (name == command.name || name == command.alias)) return &command;
-    }
-  }
-  return nullptr;
-}
 
 std::string general_help() {
   std::string out;
@@ -184,13 +86,6 @@ std::string man_page() {
   for (const Variable& variable : kVariables) append(out, ".TP\n.B ", variable.name, '\n', roff(variable.help), '\n');
   out += ".SH EXIT STATUS\n0 on success and 1 on any failure. \\fBeml run\\fR exits with the program's status.\n";
   return out;
-}
-
-std::string completion_script(std::string_view shell) {
-  if (shell == "bash") return bash_completion();
-  if (shell == "zsh") return zsh_completion();
-  if (shell == "fish") return fish_completion();
-  throw Failure("no completions for '" + std::string(shell) + "': choose bash, zsh or fish");
 }
 
 }  // namespace eml::cli

@@ -8,9 +8,6 @@
 
 namespace eml::cli {
 
-// By name or alias.
-const Command* find_command(std::string_view name);
-
 std::string general_help();
 std::string command_help(const Command& command);
 std::string man_page();

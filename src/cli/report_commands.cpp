@@ -2,7 +2,7 @@
 #include <cerrno>
 
 #include "base/files.h"
-#include "base/limits.h"
+#include "base/text.h"
 #include "cli/source_commands.h"
 #include "engine/application.h"
 #include "report/ast.h"
@@ -71,8 +71,7 @@ void save_or_warn(FunctionRef<void()> save) {
 int parse_command(const Arguments& arguments) {
   const auto program = parse_only(engine::read_source(arguments.file()), dialect_of(arguments.file()));
   if (!show(program->source, program->diagnostics)) return 1;
-  const int indent = program->module->height > limits::kIndentedTreeDepth ? 0 : 2;
-  deliver_json(arguments, report::unresolved_ast(*program).dump(indent));
+  deliver_json(arguments, report::unresolved_ast(*program).dump(2));
   return 0;
 }
 

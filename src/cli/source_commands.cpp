@@ -2,10 +2,8 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "base/files.h"
+#include "base/text.h"
 #include "lsp/server.h"
 
 namespace eml::cli {
@@ -46,7 +44,7 @@ constexpr Flag kTestFlags[] = {
 };
 constexpr Flag kLspFlags[] = {{"stdio", "", "talk on standard input and output, as it always does"}};
 
-int lsp_command(const Arguments& /*arguments*/) { return lsp::serve(STDIN_FILENO, STDOUT_FILENO); }
+int lsp_command(const Arguments& /*arguments*/) { return lsp::serve(); }
 
 constexpr Command kCommands[] = {
     {"check", "PATH...", "report errors and warnings, and the engine that a file will use", Operands::OneOrMore,
@@ -102,24 +100,10 @@ int for_each_eml_file(const Arguments& arguments, FunctionRef<bool(const std::st
   });
 }
 
-std::string indented(std::string_view text, std::string_view margin) {
-  std::string out;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t stop = std::min(text.find('\n', start), text.size());
-    if (stop > start) out += margin;
-    out += text.substr(start, stop - start);
-    out += '\n';
-    start = stop + 1;
-  }
-  return out;
-}
-
 std::string cache_path(const Arguments& arguments) {
   std::string path = arguments.value("cache").value_or("");
   if (path.empty()) return ".eml-cache/crystal.json";
-  std::string lower = path;
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (!lower.ends_with(".json")) throw Failure("--cache must name a .json file, not " + path);
+  if (!ascii_lower(path).ends_with(".json")) throw Failure("--cache must name a .json file, not " + path);
   return path;
 }
 

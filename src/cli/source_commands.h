@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -31,9 +30,6 @@ bool show(const Source& source, const Diagnostics& diagnostics);
 // the next file still has its turn. Returns the exit status: 0 if every call returned true.
 int for_each_eml_file(const Arguments& arguments, FunctionRef<bool(const std::string&)> handle);
 int for_each_file(const std::vector<std::string>& paths, FunctionRef<bool(const std::string&)> handle);
-
-// `text` with `margin` before each line that is not empty, and a line break at its end.
-std::string indented(std::string_view text, std::string_view margin);
 
 // The file that --cache names. Throws Failure.
 std::string cache_path(const Arguments& arguments);

@@ -3,8 +3,10 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "cli/source_commands.h"
 #include "engine/application.h"
+#include "syntax/encoding.h"
 
 namespace eml::cli {
 namespace {
@@ -64,6 +66,8 @@ class TestCase {
     if (updates_) {
       write_file(path, actual);
       details += "    updated " + path + "\n";
+    } else if (const auto fault = encoding_fault(expected); fault && !encoding_fault(actual)) {
+      details += "    " + base_name(path) + ": " + fault->message + "\n";
     } else {
       details += "    expected (" + base_name(path) + "):\n" + indented(expected, "      ") + "    actual:\n" +
                  indented(actual, "      ");

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/split.h"
+#include "base/text.h"
 #include "cli/run_command.h"
 #include "engine/native.h"
 #include "engine/python.h"
@@ -61,10 +62,6 @@ void compare_with_python(const engine::Application& application, const engine::O
     copy_events(result.errors, writer);
   }
   writer.emit("eml:python:exit", Json::object({{"code", result.status}}));
-}
-
-std::string counted(uint64_t count, const char* one, const char* many) {
-  return std::to_string(count) + " " + (count == 1 ? one : many);
 }
 
 std::string summary(const trace::Writer& writer, const engine::Outcome& outcome) {

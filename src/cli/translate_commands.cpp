@@ -3,6 +3,7 @@
 
 #include "base/embedded.h"
 #include "base/files.h"
+#include "base/text.h"
 #include "cli/source_commands.h"
 #include "engine/application.h"
 

@@ -53,7 +53,7 @@ void add_names(const Program& program, std::uint32_t offset, Json& items) {
       const auto binding = std::ranges::find(symbol->references, Access::Write, &Reference::access);
       if (binding == symbol->references.end()) continue;
       const Node* node = binding->node;
-      const std::string_view name = node->has(kAliased) ? "list" : node->text;
+      const std::string_view name = node->written_text();
       const ItemKind kind = node->is(Kind::FunctionDef) ? ItemKind::Function
                             : node->is(Kind::ClassDef)  ? ItemKind::Class
                                                         : ItemKind::Variable;

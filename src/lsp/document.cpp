@@ -3,20 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "report/normalised.h"
 #include "syntax/characters.h"
 
 namespace eml::lsp {
-namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
-}  // namespace
-
 Document::Document(std::string uri, std::string text) : uri_(std::move(uri)) { load(std::move(text)); }
 
 void Document::load(std::string text) {
-  has_byte_order_mark_ = text.starts_with(kByteOrderMark);
   program_ = load_program(Source(uri_, std::move(text)), dialect_of(uri_), {.lint = true});
 }
 
@@ -32,8 +24,8 @@ void Document::apply(const Json& change) {
 
 std::uint32_t Document::offset_of(const Json& position) const {
   const std::int64_t line = std::clamp<std::int64_t>(position["line"].as_integer(), 0, source().line_count());
-  std::int64_t units =
-      std::max<std::int64_t>(position["character"].as_integer(), 0) - (line == 0 && has_byte_order_mark_ ? 1 : 0);
+  std::int64_t units = std::max<std::int64_t>(position["character"].as_integer(), 0) -
+                       (line == 0 && source().has_byte_order_mark() ? 1 : 0);
   Range rest = source().line_range(static_cast<std::uint32_t>(line + 1));
   while (units > 0 && rest.begin < rest.end) {
     const Character character = character_at(source().text(), rest.begin);
@@ -45,8 +37,9 @@ std::uint32_t Document::offset_of(const Json& position) const {
 
 Json Document::position_json(std::uint32_t offset) const {
   const std::uint32_t line = source().line_of(offset);
-  const std::uint32_t units = report::utf16_length(source().text({source().line_range(line).begin, offset}));
-  return Json::object({{"line", line - 1}, {"character", units + (line == 1 && has_byte_order_mark_ ? 1 : 0)}});
+  const std::uint32_t units = source().utf16_column(offset);
+  return Json::object(
+      {{"line", line - 1}, {"character", units + (line == 1 && source().has_byte_order_mark() ? 1 : 0)}});
 }
 
 Json Document::range_json(Range range) const {
@@ -56,7 +49,8 @@ Json Document::range_json(Range range) const {
 Json Document::location_json(Range range) const { return Json::object({{"uri", uri_}, {"range", range_json(range)}}); }
 
 Json Document::edit_json(Range range, std::string_view text) const {
-  const std::string saved = source().in_saved_form(text).substr(has_byte_order_mark_ ? kByteOrderMark.size() : 0);
+  const std::string saved =
+      source().in_saved_form(text).substr(source().has_byte_order_mark() ? kByteOrderMark.size() : 0);
   return Json::object({{"range", range_json(range)}, {"newText", saved}});
 }
 

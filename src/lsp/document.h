@@ -22,7 +22,8 @@ struct RequestError {
   std::string message;
 };
 
-// An open file. The protocol's positions count lines from 0, and UTF-16 units within a line.
+// An open file. The protocol's positions count lines from 0, and UTF-16 units within a line. They count a
+// byte-order mark, which Source drops.
 class Document {
  public:
   Document(std::string uri, std::string text);
@@ -48,7 +49,6 @@ class Document {
 
   std::string uri_;
   std::unique_ptr<Program> program_;
-  bool has_byte_order_mark_ = false;  // the client counts it, and Source drops it
 };
 
 }  // namespace eml::lsp

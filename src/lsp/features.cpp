@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "report/statements.h"
 #include "syntax/characters.h"
 
@@ -41,18 +42,14 @@ std::string fix_title(const Fix& fix) {
   return is_short ? "Write " + fix.replacement : "Rewrite it as EML";
 }
 
-// Users' text in Markdown, where it must stay text.
-std::string fenced(std::string code) {
+std::string first_lines(std::string code) {
   std::size_t end = 0;
   for (int line = 0; line < kHoverLines && end != std::string::npos; ++line) end = code.find('\n', end + 1);
   if (end != std::string::npos) code.replace(end, std::string::npos, "\n...");
-  std::size_t run = 0;
-  std::size_t longest = 2;
-  for (const char c : code) longest = std::max(longest, run = c == '`' ? run + 1 : 0);
-  const std::string fence(longest + 1, '`');
-  return fence + "python\n" + code + "\n" + fence;
+  return code;
 }
 
+// Users' text in Markdown, where it must stay text.
 std::string escaped(std::string_view text) {
   std::string out;
   for (const char c : text) {
@@ -69,7 +66,7 @@ class Outline {
   void add_members(const Node* owner, Json& into) {
     const bool in_class = owner->is(Kind::ClassDef);
     walk(owner->slot(Field::Body), [&](const Node* node) {
-      if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) {
+      if (node->is_definition()) {
         add(node, node,
             node->is(Kind::ClassDef) ? SymbolKind::Class
             : in_class               ? SymbolKind::Method
@@ -89,8 +86,7 @@ class Outline {
 
  private:
   void add(const Node* named, const Node* statement, SymbolKind kind, const Node* owner, Json& into) {
-    Json symbol =
-        Json::object({{"name", named->has(kAliased) ? "list" : named->text}, {"kind", static_cast<int>(kind)}});
+    Json symbol = Json::object({{"name", named->written_text()}, {"kind", static_cast<int>(kind)}});
     if (!is_hierarchical_) {
       into.push(std::move(
           symbol.add("location", document_.location_json(statement->range)).add("containerName", owner->text)));
@@ -136,7 +132,7 @@ Json hover(const Document& document, const Json& params) {
   const Program& program = document.program();
   const Node* statement = report::statement_at(program.module, document.offset_of(params["position"]));
   if (!statement) return nullptr;
-  std::string text = fenced(to_python(program, statement));
+  std::string text = fenced("python", first_lines(to_python(program, statement)));
   for (const Diagnostic& diagnostic : program.diagnostics) {
     if (!touches(statement->range, diagnostic.range)) continue;
     text += "\n\n" + std::string(diagnostic.code_name()) + ": " + escaped(diagnostic.message);

@@ -1,8 +1,9 @@
 #include "lsp/framing.h"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
+
+#include "base/text.h"
 
 namespace eml::lsp {
 namespace {
@@ -10,10 +11,9 @@ namespace {
 constexpr std::string_view kHeaderEnd = "\r\n\r\n";
 
 // The field may follow any text, such as the rest of a body that was longer than its header said.
-std::optional<std::size_t> content_length(std::string header) {
+std::optional<std::size_t> content_length(const std::string& header) {
   constexpr std::string_view kField = "content-length:";
-  for (char& c : header) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  const std::size_t field = header.rfind(kField);
+  const std::size_t field = ascii_lower(header).rfind(kField);
   if (field == std::string::npos) return std::nullopt;
   const std::size_t digits = std::min(header.find_first_not_of(" \t", field + kField.size()), header.size());
   std::size_t length = 0;

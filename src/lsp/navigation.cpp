@@ -1,11 +1,13 @@
 // Definition, references and rename.
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "lsp/features.h"
 #include "runtime/python_names.h"
 #include "syntax/characters.h"
+#include "syntax/encoding.h"
 
 namespace eml::lsp {
 namespace {
@@ -33,12 +35,18 @@ bool is_bound_by(const Reference& reference) {
   return reference.access == Access::Write || reference.access == Access::Annotate;
 }
 
+Range name_range(const Program& program, const Node* node) {
+  return written_name(program.source.text(), node->name_at, program.dialect);
+}
+
 class Finder {
  public:
-  explicit Finder(const Program& program) : program_(program), scopes_(*program.scopes) {}
-
-  Range name_range(const Node* node) const {
-    return written_name(program_.source.text(), node->name_at, program_.dialect);
+  explicit Finder(const Program& program) : program_(program), scopes_(*program.scopes) {
+    for (const Symbol& symbol : scopes_.symbols()) {
+      // Each `super` is also a reference to this.
+      if (symbol.name == "__class__") continue;
+      for (const Reference& reference : symbol.references) variables_.emplace(reference.node, &symbol);
+    }
   }
 
   Occurrences at(std::uint32_t offset) const {
@@ -55,27 +63,24 @@ class Finder {
     if (!named) return found;
     if (named->is(Kind::Attribute)) {
       add_member(named->text, found);
-    } else {
-      for (const Symbol& symbol : scopes_.symbols()) {
-        if (named->is(Kind::Keyword)
-                ? call && symbol.is_parameter && symbol.name == named->text && calls(call, symbol.owner)
-                : symbol.name != "__class__" && std::ranges::count(symbol.references, named, &Reference::node) > 0) {
-          add_symbol(symbol, found);
-          break;
-        }
-      }
+    } else if (const auto variable = variables_.find(named); variable != variables_.end()) {
+      add_symbol(*variable->second, found);
+    } else if (call) {
+      const auto parameter = std::ranges::find_if(scopes_.symbols(), [&](const Symbol& symbol) {
+        return symbol.is_parameter && symbol.name == named->text && calls(call, symbol.owner);
+      });
+      if (parameter != scopes_.symbols().end()) add_symbol(*parameter, found);
     }
-    found.at_cursor = name_range(named);
+    found.at_cursor = name_range(program_, named);
     return found;
   }
 
  private:
   bool names(const Node* node, std::uint32_t offset) const {
     const bool is_named = node->is(Kind::Name) || node->is(Kind::Attribute) || node->is(Kind::Param) ||
-                          node->is(Kind::TypeParam) || node->is(Kind::Keyword) || node->is(Kind::FunctionDef) ||
-                          node->is(Kind::ClassDef);
+                          node->is(Kind::TypeParam) || node->is(Kind::Keyword) || node->is_definition();
     if (!is_named || node->text.empty() || is_made_by_notation(node) || offset < node->name_at) return false;
-    return offset <= name_range(node).end;
+    return offset <= name_range(program_, node).end;
   }
 
   static bool is_made_by_notation(const Node* node) {
@@ -87,14 +92,13 @@ class Finder {
   bool calls(const Node* call, const Scope* function) const {
     if (function->kind != ScopeKind::Function) return false;
     const Node* definition = function->node;
-    const Scope* outer = function->parent->kind == ScopeKind::Annotation ? function->parent->parent : function->parent;
+    const Scope* outer = function->defined_in();
     if (outer->kind == ScopeKind::Class) {
       return call->callee()->text == definition->text ||
              (definition->text == "__init__" && call->callee()->text == outer->node->text);
     }
-    if (call->callee()->text != definition->text) return false;
-    return std::ranges::count(scopes_.resolve(outer, definition->text)->references, call->callee(), &Reference::node) >
-           0;
+    const auto callee = variables_.find(call->callee());
+    return callee != variables_.end() && callee->second == scopes_.resolve(outer, definition->text);
   }
 
   void add_symbol(const Symbol& symbol, Occurrences& found) const {
@@ -135,6 +139,7 @@ class Finder {
 
   const Program& program_;
   const Scopes& scopes_;
+  std::unordered_map<const Node*, const Symbol*> variables_;  // by the nodes that name them
 };
 
 Occurrences occurrences(const Document& document, const Json& params) {
@@ -190,7 +195,7 @@ bool has_attribute(const Program& program, std::string_view name) {
 Json definition(const Document& document, const Json& params) {
   const Occurrences found = occurrences(document, params);
   const Occurrences::Place* place = found.first_definition();
-  return place ? document.location_json(Finder(document.program()).name_range(place->node)) : nullptr;
+  return place ? document.location_json(name_range(document.program(), place->node)) : nullptr;
 }
 
 Json references(const Document& document, const Json& params) {
@@ -199,7 +204,7 @@ Json references(const Document& document, const Json& params) {
       params["context"]["includeDeclaration"].as_boolean() ? nullptr : found.first_definition();
   Json locations = Json::array();
   for (const auto& [offset, place] : found.places) {
-    if (&place != left_out) locations.push(document.location_json(Finder(document.program()).name_range(place.node)));
+    if (&place != left_out) locations.push(document.location_json(name_range(document.program(), place.node)));
   }
   return locations;
 }
@@ -233,7 +238,7 @@ Json rename(const Document& document, const Json& params) {
   std::string renamed;
   std::uint32_t copied = 0;
   for (const auto& [offset, place] : found.places) {
-    const Range range = Finder(program).name_range(place.node);
+    const Range range = name_range(program, place.node);
     const std::string text =
         plain_imports.contains(place.node) ? std::string(source.text(range)) + " as " + name : name;
     edits.push(document.edit_json(range, text));

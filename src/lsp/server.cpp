@@ -1,16 +1,18 @@
 #include "lsp/server.h"
 
+#include <unistd.h>
+
 #include <string>
 
-#include "base/descriptor.h"
+#include "base/files.h"
 #include "lsp/session.h"
 
 namespace eml::lsp {
 
-int serve(int input, int output) {
+int serve() {
   Session session;
-  for (std::string bytes; !session.has_exited() && read_some(input, bytes) > 0; bytes.clear()) {
-    if (write_all(output, session.receive(bytes)) != 0) return 1;
+  for (std::string bytes; !session.has_exited() && read_some(STDIN_FILENO, bytes) > 0; bytes.clear()) {
+    write_standard_output(session.receive(bytes));
   }
   return session.exit_status();
 }

@@ -2,21 +2,16 @@
 
 #include <cmath>
 
-#include "report/normalised.h"
+#include "base/text.h"
+#include "syntax/literals.h"
 
 namespace eml::mcp {
 namespace {
 
-// Near enough for comparing with a limit.
 std::optional<double> literal_value(const Node* node) {
-  if (node->is(Kind::Float)) return float_value(node);
-  if (node->is(Kind::UnaryOp) && node->op == Op::Negate) {
-    const auto value = literal_value(node->value());
-    return value ? std::optional(-*value) : std::nullopt;
-  }
-  if (!node->is(Kind::Integer)) return std::nullopt;
-  const IntegerValue integer = integer_value(node);
-  return static_cast<double>(std::strtoull(integer.digits.c_str(), nullptr, integer.base));
+  const Node* number = number_literal(node);
+  if (!number) return std::nullopt;
+  return number == node ? number_value(number) : -number_value(number);
 }
 
 bool is_wide_range(const Node* node) {
@@ -41,7 +36,7 @@ std::optional<std::string> excess_below(const Node* node, int depth) {
 
 }  // namespace
 
-bool is_too_long(std::string_view source) { return report::utf16_length(source) > kMaxSourceLength; }
+bool is_too_long(std::string_view source) { return utf16_length(source) > kMaxSourceLength; }
 
 std::optional<std::string> excess_in_text(std::string_view source) {
   int depth = 0;

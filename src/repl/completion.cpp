@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/split.h"
+#include "base/text.h"
 #include "library/library.h"
 #include "runtime/dict.h"
 #include "runtime/errors.h"
@@ -96,7 +97,7 @@ Completion complete(std::string_view typed) {
   const std::string& first = choices.front();
   size_t shared =
       std::mismatch(first.begin(), first.end(), choices.back().begin(), choices.back().end()).first - first.begin();
-  while (shared > start.size() && (first[shared] & 0xC0) == 0x80) --shared;
+  while (shared > start.size() && continues_character(first[shared])) --shared;
   completion.insertion = first.substr(start.size(), shared - start.size());
   return completion;
 }

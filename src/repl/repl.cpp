@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
-#include <algorithm>
+#include <cerrno>
+#include <unordered_set>
 
 #include "base/files.h"
 #include "base/version.h"
 #include "engine/choice.h"
 #include "engine/native.h"
+#include "repl/entry.h"
 #include "repl/line_reader.h"
 #include "runtime/errors.h"
 #include "runtime/operations.h"
@@ -55,25 +57,25 @@ class Session {
       }
     }
     vm::finish();
-    return rt::flush_streams().ok() ? *status_ : 1;
+    return rt::flush_streams().ok() && !met_full_disk_ ? *status_ : 1;
   }
 
  private:
   std::string read_input() {
-    std::string input;
+    Entry entry;
     do {
       std::string line;
-      const LineReader::Status status = reader_.read(input.empty() ? "eml> " : "...  ", line);
+      const LineReader::Status status = reader_.read(entry.text().empty() ? "eml> " : "...  ", line);
       drop_interrupt();
       if (status != LineReader::Status::Line && reader_.is_interactive()) write_standard_output("\n");
       if (status == LineReader::Status::Cancelled) return "";
       if (status == LineReader::Status::End) {
-        if (input.empty()) status_ = 0;
+        if (entry.text().empty()) status_ = 0;
         break;
       }
-      input += line;
-    } while (!input.starts_with(':') && is_incomplete(input));
-    return input;
+      entry.add(line);
+    } while (!entry.text().starts_with(':') && entry.is_incomplete());
+    return entry.text();
   }
 
   std::unique_ptr<Program> load(const std::string& text) {
@@ -120,16 +122,19 @@ class Session {
     if (!failure) return;
     if (!rt::flush_streams().ok()) rt::take_exception();
     write_standard_error(failure->report);
+    met_full_disk_ |= failure->message.starts_with("[Errno " + std::to_string(ENOSPC) + "]");
     if (failure->ending == engine::Ending::Exited || failure->error == "BrokenPipeError") status_ = failure->status;
   }
 
   // `x^+1` adds to x only if x has a value, so a name whose assignment failed, or that was deleted, is not declared.
   void remember_names(const Program& program) {
-    std::vector<std::string> declared = std::exchange(names_, {}).declared;
-    declared.insert(declared.end(), program.declared_names.begin(), program.declared_names.end());
+    const LoadOptions earlier = std::exchange(names_, {});
+    std::unordered_set<std::string_view> declared(earlier.declared.begin(), earlier.declared.end());
+    declared.insert(program.declared_names.begin(), program.declared_names.end());
     for (const auto& [name, value] : vm::interactive_variables()) {
       names_.bound.push_back(name);
-      if (std::find(declared.begin(), declared.end(), name) != declared.end()) names_.declared.push_back(name);
+      if (declared.contains(name)) names_.declared.push_back(name);
+      if (name == "lst") names_.aliases_list = earlier.aliases_list || program.aliases_list;
     }
   }
 
@@ -137,7 +142,8 @@ class Session {
   LineReader reader_;
   LoadOptions names_;
   int input_count_ = 0;
-  std::optional<int> status_;  // Set when it is time to leave.
+  bool met_full_disk_ = false;  // The session goes on, but something that it wrote is lost.
+  std::optional<int> status_;   // Set when it is time to leave.
 };
 
 }  // namespace

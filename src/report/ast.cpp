@@ -1,9 +1,6 @@
 #include "report/ast.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
-#include <optional>
 
 #include "analysis/decorators.h"
 #include "report/normalised.h"
@@ -31,15 +28,6 @@ std::string_view operator_text(Op op) {
   }
 }
 
-double number_value(const Node* number) {
-  if (number->is(Kind::Float)) return float_value(number);
-  const IntegerValue integer = integer_value(number);
-  if (integer.base == 10) return std::strtod(integer.digits.c_str(), nullptr);
-  double value = 0;
-  for (const char digit : integer.digits) value = value * integer.base + digit_value(digit);
-  return value;
-}
-
 bool has_block(const Node* node) { return node->has_field(Field::Body) || node->is(Kind::Match); }
 
 class AstWriter {
@@ -63,12 +51,15 @@ class AstWriter {
 
  private:
   // A statement with a block runs on to the next token.
-  std::uint32_t span_end(const Node* node) const {
+  std::uint32_t span_end(const Node* node) {
     if (!has_block(node)) return node->range.end;
-    const std::string& text = program_.source.text();
-    std::size_t at = text.find_first_not_of(" \t\f\n", node->range.end);
-    while (at != std::string::npos && text[at] == '#') at = text.find_first_not_of(" \t\f\n", text.find('\n', at));
-    return static_cast<std::uint32_t>(std::min(at, text.size()));
+    if (last_gap_.begin != node->range.end) {
+      const std::string& text = program_.source.text();
+      std::size_t at = text.find_first_not_of(" \t\f\n", node->range.end);
+      while (at != std::string::npos && text[at] == '#') at = text.find_first_not_of(" \t\f\n", text.find('\n', at));
+      last_gap_ = {node->range.end, static_cast<std::uint32_t>(std::min(at, text.size()))};
+    }
+    return last_gap_.end;
   }
 
   static Json& typed(Json& json, std::string_view type) { return json.add("type", type); }
@@ -316,6 +307,7 @@ class AstWriter {
   const Program& program_;
   const Normalised* text_;
   bool is_resolved_;
+  Range last_gap_;  // after the last block, where every `elif` of a chain ends
 };
 
 Json ast_of(const Program& program, const Node* module, bool is_resolved) {
@@ -325,48 +317,16 @@ Json ast_of(const Program& program, const Node* module, bool is_resolved) {
   return root;
 }
 
-void write_with_sorted_keys(const Json& json, std::string& out) {
-  if (!json.is_array() && !json.is_object()) {
-    out += json.dump();
-    return;
-  }
-  std::vector<const Json::Member*> members;
-  for (const Json::Member& member : json.members()) members.push_back(&member);
-  std::ranges::sort(members, {}, &Json::Member::first);
-  out += json.is_array() ? '[' : '{';
-  for (const Json::Member* member : members) {
-    out += (member == members.front() ? "\"" : ",\"") + member->first + "\":";
-    write_with_sorted_keys(member->second, out);
-  }
-  for (const Json& item : json.items()) {
-    if (&item != json.items().data()) out += ',';
-    write_with_sorted_keys(item, out);
-  }
-  out += json.is_array() ? ']' : '}';
-}
-
 }  // namespace
 
 Json unresolved_ast(const Program& program) { return ast_of(program, program.module, false); }
 Json resolved_ast(const Program& program) { return ast_of(program, program.written, true); }
 
-// FNV-1a over UTF-16 units. Cache files hold these keys, so nothing about it may change.
-std::string ast_hash(const Program& program, const Node* function) {
+Json logic_of(const Program& program, const Node* function) {
   AstWriter writer(program, nullptr, true);
-  std::string text;
-  write_with_sorted_keys(
-      Json::object().add("body", writer.list(function->body())).add("params", writer.list(function->params())), text);
-  std::uint32_t hash = 0x811C9DC5;
-  const auto step = [&](std::uint32_t unit) { hash = (hash ^ unit) * 0x01000193; };
-  for (std::size_t at = 0; at < text.size();) {
-    const auto [code, size] = character_at(text, at);
-    if (code > 0xFFFF) step(0xD800 + ((code - 0x10000) >> 10));
-    step(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
-    at += size;
-  }
-  std::array<char, 9> digits{};
-  std::snprintf(digits.data(), digits.size(), "%08x", hash);
-  return digits.data();
+  Json logic = Json::object();
+  logic.add("body", writer.list(function->body())).add("params", writer.list(function->params()));
+  return logic;
 }
 
 }  // namespace eml::report

@@ -1,13 +1,10 @@
 #include "report/bugs.h"
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 
 #include "base/files.h"
-#include "engine/choice.h"
-#include "engine/native.h"
-#include "engine/python.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "report/normalised.h"
 #include "report/statements.h"
 
@@ -18,40 +15,13 @@ constexpr auto kLevels = std::to_array<std::string_view>({"CRITICAL", "MAJOR", "
 
 std::string first_line(std::string_view text) { return std::string(text.substr(0, text.find('\n'))); }
 
-// The last traceback in what Python wrote on standard error.
-std::optional<Crash> read_traceback(const std::string& errors, const std::string& file) {
-  const Source text("", errors);
-  std::optional<Crash> crash;
-  std::string_view margin;
-  bool is_open = false;
-  const std::string frame = base_name(file) + "\", line ";
-  for (std::uint32_t number = 1; number <= text.line_count(); ++number) {
-    std::string_view line = text.line_text(number);
-    if (line == "Traceback (most recent call last):" ||
-        line == "  + Exception Group Traceback (most recent call last):") {
-      crash.emplace();
-      margin = line.starts_with(' ') ? "  | " : "";
-      is_open = true;
-      continue;
-    }
-    if (!is_open || !line.starts_with(margin)) continue;
-    line.remove_prefix(margin.size());
-    if (const std::size_t at = line.find(frame); line.starts_with("  File \"") && at != std::string_view::npos) {
-      if (line[at - 1] == '"' || line[at - 1] == '/')
-        std::from_chars(line.data() + at + frame.size(), line.end(), crash->line);
-    } else if (!line.empty() && !line.starts_with(' ')) {
-      const std::size_t colon = line.find(": ");
-      crash->type = line.substr(0, colon);
-      if (colon != std::string_view::npos) crash->message = line.substr(colon + 2);
-      is_open = false;
-    }
-  }
-  return crash;
-}
-
 class BugList {
  public:
-  explicit BugList(const Program& program) : program_(program), text_(program), statements_(top_statements(program)) {}
+  explicit BugList(const Program& program)
+      : program_(program),
+        text_(program),
+        statements_(top_statements(program)),
+        longest_quote_(limits::kQuotedBytesPerReport / (program.diagnostics.size() + 1)) {}
 
   void add(const Diagnostic& diagnostic) {
     const CodeInfo& info = info_of(diagnostic.code);
@@ -91,7 +61,7 @@ class BugList {
       const Position position = text_.position_of(statement ? statement->range.begin : *offset);
       place = Json::object({{"line", position.line},
                             {"column", position.column},
-                            {"source", statement ? text_.text(statement->range) : ""}});
+                            {"source", statement ? shortened(text_.text(statement->range), longest_quote_) : ""}});
     }
     ++counts_[static_cast<std::size_t>(level)];
     bugs_.push(Json::object({{"level", kLevels[static_cast<std::size_t>(level)]},
@@ -103,44 +73,28 @@ class BugList {
                              {"fix", advice}}));
   }
 
-  Json node_at(std::uint32_t offset) const {
+  const Json& node_at(std::uint32_t offset) {
     const TopStatement& top = *std::ranges::upper_bound(
         statements_, offset, {}, [](const TopStatement& each) { return each.written->range.end; });
-    return Json::object({{"id", top.id},
-                         {"semanticType", semantic_type(top.written).name},
-                         {"python", to_python(program_, top.expanded)}});
+    // Findings come in source order, so those of one statement are neighbours.
+    if (last_node_["id"].as_string() != top.id) {
+      last_node_ = Json::object({{"id", top.id},
+                                 {"semanticType", semantic_type(top.written).name},
+                                 {"python", shortened(to_python(program_, top.expanded), longest_quote_)}});
+    }
+    return last_node_;
   }
 
   const Program& program_;
   Normalised text_;
   std::vector<TopStatement> statements_;
+  std::size_t longest_quote_;
+  Json last_node_;
   Json bugs_ = Json::array();
   std::array<std::size_t, kLevels.size()> counts_{};
 };
 
 }  // namespace
-
-std::optional<Crash> find_crash(engine::Application& application) {
-  const std::string& file = application.main().source.name();
-  if (!engine::find_refusal(application)) {
-    engine::NullSink sink;
-    const engine::Outcome outcome =
-        engine::run_native(application, {.host = {.output = &sink, .errors = &sink}, .jit = engine::jit_mode()});
-    if (outcome.ending == engine::Ending::Gap) throw Failure(outcome.message);
-    if (outcome.ending != engine::Ending::Raised) return std::nullopt;
-    Crash crash{outcome.error, outcome.message};
-    for (const engine::Frame& frame : outcome.frames) {
-      if (frame.file == file) crash.line = frame.line;
-    }
-    return crash;
-  }
-  const std::optional<std::string> python = engine::find_python();
-  if (!python) throw Failure(engine::no_python_message());
-  const ChildResult result = engine::run_in_python(*python, application);
-  if (result.signal != 0)
-    return Crash{"Signal", std::string("Python was ended by a signal: ") + strsignal(result.signal)};
-  return result.status == 0 ? std::nullopt : read_traceback(result.errors, file);
-}
 
 Json bug_report(const Program& program, const std::optional<Crash>& crash) {
   BugList list(program);

@@ -5,13 +5,13 @@
 
 #include "base/files.h"
 #include "base/split.h"
+#include "base/text.h"
 #include "engine/native.h"
 
 namespace eml::report {
 namespace {
 
 constexpr int64_t kMaxSteps = 5000000;
-constexpr std::string_view kBlank = " \t\n\r\f\v";
 constexpr std::string_view kSourceHeading = "## EML";
 
 struct Heading {
@@ -19,28 +19,7 @@ struct Heading {
   std::string paragraph;
 };
 
-std::string_view trim_end(std::string_view text) { return text.substr(0, text.find_last_not_of(kBlank) + 1); }
-
-std::string_view trim(std::string_view text) {
-  return trim_end(text.substr(std::min(text.find_first_not_of(kBlank), text.size())));
-}
-
 size_t leading_backticks(std::string_view text) { return std::min(text.find_first_not_of('`'), text.size()); }
-
-// Longer than any run of backticks in the text.
-std::string fence_for(std::string_view text, size_t least) {
-  size_t run = 0;
-  for (const char character : text) {
-    run = character == '`' ? run + 1 : 0;
-    least = std::max(least, run + 1);
-  }
-  return std::string(least, '`');
-}
-
-std::string fenced(std::string_view language, std::string_view text) {
-  const std::string fence = fence_for(text, 3);
-  return fence + std::string(language) + "\n" + std::string(trim_end(text)) + "\n" + fence;
-}
 
 // Plain text as one line of Markdown.
 std::string escaped(std::string_view text) {
@@ -88,6 +67,7 @@ Heading heading_from_readme(const std::string& text) {
 Heading heading_from_comment(const std::string& text) {
   std::string joined;
   size_t title_end = 0;
+  size_t searched = 0;
   for (const std::string_view whole_line : split(text, "\n")) {
     const std::string_view line = trim(whole_line);
     if (joined.empty() && (line.empty() || line.starts_with("#!"))) continue;
@@ -100,7 +80,8 @@ Heading heading_from_comment(const std::string& text) {
     if (is_first) {
       title_end = joined.size();
     } else if (runs_on) {
-      title_end = std::min(joined.find(". "), joined.size() - 1) + 1;
+      title_end = std::min(joined.find(". ", searched), joined.size() - 1) + 1;
+      searched = title_end;
     }
   }
   if (joined.empty()) return {};

@@ -1,10 +1,53 @@
 #include "report/crystal.h"
 
+#include <algorithm>
+#include <cstdio>
+
 #include "base/files.h"
-#include "base/json.h"
 #include "base/source.h"
+#include "syntax/characters.h"
 
 namespace eml::report {
+namespace {
+
+void write_with_sorted_keys(const Json& json, std::string& out) {
+  if (!json.is_array() && !json.is_object()) {
+    out += json.dump();
+    return;
+  }
+  std::vector<const Json::Member*> members;
+  for (const Json::Member& member : json.members()) members.push_back(&member);
+  std::ranges::sort(members, {}, &Json::Member::first);
+  out += json.is_array() ? '[' : '{';
+  for (const Json::Member* member : members) {
+    out += (member == members.front() ? "\"" : ",\"") + member->first + "\":";
+    write_with_sorted_keys(member->second, out);
+  }
+  for (const Json& item : json.items()) {
+    if (&item != json.items().data()) out += ',';
+    write_with_sorted_keys(item, out);
+  }
+  out += json.is_array() ? ']' : '}';
+}
+
+}  // namespace
+
+// FNV-1a over UTF-16 units. Cache files hold these keys, so nothing about it may change.
+std::string crystal_key(const Json& logic) {
+  std::string text;
+  write_with_sorted_keys(logic, text);
+  std::uint32_t hash = 0x811C9DC5;
+  const auto step = [&](std::uint32_t unit) { hash = (hash ^ unit) * 0x01000193; };
+  for (std::size_t at = 0; at < text.size();) {
+    const auto [code, size] = character_at(text, at);
+    if (code > 0xFFFF) step(0xD800 + ((code - 0x10000) >> 10));
+    step(code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code);
+    at += size;
+  }
+  std::array<char, 9> digits{};
+  std::snprintf(digits.data(), digits.size(), "%08x", hash);
+  return digits.data();
+}
 
 CrystalCache CrystalCache::load(const std::string& path) {
   CrystalCache cache;

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "base/json.h"
+
 namespace eml::report {
+
+// The `astHash` of a function, from its logic_of().
+std::string crystal_key(const Json& logic);
 
 // How often the body of each cold function has been seen, by its hash.
 class CrystalCache {

@@ -5,6 +5,8 @@
 #include <unordered_set>
 
 #include "base/files.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "report/functions.h"
 #include "report/normalised.h"
 #include "report/statements.h"
@@ -12,11 +14,6 @@
 
 namespace eml::report {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\f\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\f\n") + 1);
-}
 
 // Visits a statement's own expressions, and not its blocks.
 template <typename Visit>
@@ -111,7 +108,7 @@ class Tables {
       range.begin = program_.source.line_range(program_.source.line_of(statement->name_at)).begin;
     }
     const std::string_view source = text_.text(range);
-    entry.add("source", trimmed(source.substr(0, source.find('\n'))));
+    entry.add("source", trim(source.substr(0, source.find('\n'))));
     return entry;
   }
 
@@ -146,7 +143,7 @@ class Tables {
   std::string_view assigned_text(const Node* statement, const Node* first_target) const {
     if (first_target->range.begin <= statement->value()->range.begin) return text_.text(statement->range);
     const std::string_view before = text_.text({statement->range.begin, first_target->range.begin});
-    return trimmed(before.substr(0, before.rfind("=>")));
+    return trim(before.substr(0, before.rfind("=>")));
   }
 
   Json cross_references() const {
@@ -157,14 +154,20 @@ class Tables {
           statement->is(Kind::AugAssign) || (statement->is(Kind::AnnAssign) && statement->value());
       if (!has_one_target && !statement->is(Kind::Assign)) continue;
       const Nodes targets = has_one_target ? Nodes(&statement->slot(Field::Target), 1) : statement->targets();
+      std::vector<std::string_view> names;
       for (Node* target : targets) {
         walk(target, [&](const Node* node) {
-          if (!node->is(Kind::Name)) return !node->is(Kind::Attribute) && !node->is(Kind::Subscript);
-          std::vector<std::string>& texts = entries[python_name(node)];
-          if (texts.empty()) order.push_back(python_name(node));
-          texts.emplace_back(assigned_text(statement, targets[0]));
-          return false;
+          if (node->is(Kind::Name)) names.push_back(python_name(node));
+          return !node->is(Kind::Attribute) && !node->is(Kind::Subscript);
         });
+      }
+      const std::string quote =
+          shortened(assigned_text(statement, targets[0]),
+                    names.size() > limits::kNamesWithWholeQuote ? limits::kShortQuoteBytes : std::string::npos);
+      for (const std::string_view name : names) {
+        std::vector<std::string>& quotes = entries[name];
+        if (quotes.empty()) order.push_back(name);
+        quotes.push_back(quote);
       }
     }
     Json table = Json::object();
@@ -178,69 +181,8 @@ class Tables {
   std::unordered_set<std::uint32_t> aliased_;  // where `list` stands for `lst`
 };
 
-// `text` after a label, with its later lines under its first.
-std::string labelled(std::string_view label, std::string_view text) {
-  constexpr std::size_t kColumn = 16;
-  std::string out = "    " + std::string(label);
-  out.resize(kColumn, ' ');
-  for (const char c : text) out += c == '\n' ? "\n" + std::string(kColumn, ' ') : std::string(1, c);
-  return out + "\n";
-}
-
-std::string joined(const Json& texts, std::string_view separator) {
-  std::string out;
-  for (const Json& text : texts.items()) out += (out.empty() ? "" : std::string(separator)) + text.as_string();
-  return out;
-}
-
-std::string explain_function(const Json& function) {
-  const Json& importance = function["importance"];
-  const bool is_cold = function["temperature"].as_string() == "cold";
-  std::string out = "  " + function["name"].as_string() + ": " + function["temperature"].as_string() +
-                    (function["pure"].as_boolean() ? ", pure, " : ", impure, ") +
-                    (!is_cold                          ? "never cached"
-                     : function["cached"].as_boolean() ? "cached"
-                                                       : "not yet cached") +
-                    "\n";
-  if (!function["pure"].as_boolean()) out += labelled("effects", joined(function["sideEffects"], "; "));
-  return out + labelled("hash", function["astHash"].as_string()) +
-         labelled("importance", importance["score"].dump() + " (call sites " + importance["callFrequency"].dump() +
-                                    ", risk " + importance["riskLevel"].dump() + ", depth " +
-                                    importance["dependencyDepth"].dump() + ")");
-}
-
 }  // namespace
 
 Json cts(const Program& program, CrystalCache cache) { return Tables(program, cache).build(); }
-
-std::string explain(const Program& program, CrystalCache cache) {
-  const Json tables = cts(program, std::move(cache));
-  std::string out = "Explanation of " + tables["file"].as_string() + "\n\nSymbols\n";
-  for (const std::string& symbol : symbols_used(program)) {
-    const NotationSymbol* entry = find_symbol(symbol);
-    out += "  " + symbol;
-    if (entry)
-      out += "  " + std::string(entry->name) + " (" + std::string(entry->category) +
-             "): " + std::string(entry->description);
-    out += "\n";
-  }
-  if (!tables["functions"].items().empty()) out += "\nFunctions\n";
-  for (const Json& function : tables["functions"].items()) out += explain_function(function);
-  if (!tables["loops"].items().empty()) out += "\nLoops\n";
-  for (const Json& loop : tables["loops"].items()) {
-    out += "  " + loop["loopKind"].as_string() +
-           (loop["deterministic"].as_boolean() ? ", deterministic, " : ", depends on time, ") +
-           (loop["terminating"].as_boolean() ? "ends: " : "may not end: ") + loop["source"].as_string() + "\n";
-  }
-  out += "\nStatements\n";
-  const Json::Member* comment = tables["commentTable"].members().data();
-  for (const Json& node : tables["nodes"].items()) {
-    out += "  " + node["id"].as_string() + "  " + node["semanticType"].as_string() + ": " +
-           comment++->second.as_string() + "\n";
-    out += labelled("EML", node["source"].as_string()) + labelled("Python", node["python"].as_string());
-    if (!node["dependencies"].items().empty()) out += labelled("depends on", joined(node["dependencies"], ", "));
-  }
-  return out;
-}
 
 }  // namespace eml::report

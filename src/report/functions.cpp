@@ -98,8 +98,8 @@ std::vector<FunctionReport> analyse_functions(const Program& program) {
   for (FunctionFacts& facts : all) {
     const Node* node = written.at(facts.node->name_at);
     const std::size_t number = numbers.at(node->text);
-    reports.push_back({node, ast_hash(program, node), std::move(facts.effects), calls.frequency[number], chains[number],
-                       recursive[number]});
+    reports.push_back({node, crystal_key(logic_of(program, node)), std::move(facts.effects), calls.frequency[number],
+                       chains[number], recursive[number]});
   }
   return reports;
 }

@@ -29,17 +29,9 @@ class Normalised {
     std::uint32_t normalised;
   };
   std::uint32_t map(std::uint32_t offset) const;
-  std::uint32_t units_before(std::uint32_t normalised_offset) const;
 
   Source source_;
   std::vector<Shift> shifts_{{0, 0}};  // at the end of each replacement
-  std::vector<std::uint32_t> units_;   // how many come before each stride of the text
 };
-
-// How many UTF-16 units the UTF-8 `text` has.
-std::uint32_t utf16_length(std::string_view text);
-
-// Lines that are not blank.
-std::size_t count_lines(std::string_view text);
 
 }  // namespace eml::report

@@ -1,6 +1,7 @@
 #include "report/rewrites.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
 #include "syntax/literals.h"
@@ -57,7 +58,7 @@ class RewriteFinder {
   explicit RewriteFinder(const Program& program) : program_(program) {}
 
   void search(const Node* node, const Scope* scope, const Node* function) {
-    if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) {
+    if (node->is_definition()) {
       if (!scope->parent && node->is(Kind::FunctionDef) && !node->has(kAsync)) function = node;
       scope = program_.scopes->scope_of(node);
     }
@@ -93,21 +94,23 @@ class RewriteFinder {
   }
 
   // Whether anything outside the loop reads a value that the loop's variables are left with.
-  bool leaks(const Node* loop, const Scope* scope) const {
+  bool leaks(const Node* loop, const Scope* scope) {
     bool is_read = false;
     walk(loop->target(), [&](const Node* node) {
       const Symbol* symbol = node->is(Kind::Name) ? program_.scopes->resolve(scope, node->text) : nullptr;
       if (!symbol) return true;
-      const auto next = std::ranges::find_if(symbol->references, [&](const Reference& reference) {
-        return reference.scope != scope || reference.node->range.begin >= loop->range.end;
-      });
-      is_read |= next != symbol->references.end() && next->access != Access::Write;
+      const std::vector<Reference>& references = symbol->references;
+      std::size_t& next = passed_[{symbol, scope}];
+      while (next < references.size() && references[next].scope == scope &&
+             references[next].node->range.begin < loop->range.end)
+        ++next;
+      is_read |= next < references.size() && references[next].access != Access::Write;
       return true;
     });
     return is_read;
   }
 
-  std::optional<Rewrite> accumulation(const Node* start, const Node* loop, const Scope* scope) const {
+  std::optional<Rewrite> accumulation(const Node* start, const Node* loop, const Scope* scope) {
     const std::string variable(assigned_name(start));
     if (variable.empty() || !loop->is(Kind::For) || loop->has(kAsync) || loop->body().size() != 1 ||
         !loop->orelse().empty())
@@ -154,6 +157,8 @@ class RewriteFinder {
   }
 
   const Program& program_;
+  // How many of a variable's references lie before the end of the scope's latest loop. Loops come in source order.
+  std::map<std::pair<const Symbol*, const Scope*>, std::size_t> passed_;
 };
 
 }  // namespace

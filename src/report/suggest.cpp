@@ -99,7 +99,7 @@ class Checker {
 Suggestions suggest(const Source& python) {
   Translation exact = compress(python);
   if (!exact.ok()) return {.diagnostics = std::move(exact.diagnostics)};
-  Suggestions suggestions{.candidates = {{"deterministic", "exact", true, {}, std::move(exact.text)}}};
+  Suggestions suggestions{.candidates = {{"deterministic", "exact", {}, std::move(exact.text)}}};
 
   const auto program = load_program(python, Dialect::Python);
   std::vector<Rewrite> rewrites = find_rewrites(*program);
@@ -113,8 +113,7 @@ Suggestions suggest(const Source& python) {
     if (verdicts.back() == Verdict::Different) suggestions.rejected.push_back(rewrite.description);
   }
   for (const Verdict verdict : {Verdict::Same, Verdict::Unreached}) {
-    Candidate candidate{"rules", verdict == Verdict::Same ? "checked by running" : "not checked",
-                        verdict == Verdict::Same};
+    Candidate candidate{"rules", verdict == Verdict::Same ? "checked by running" : "not checked"};
     std::vector<Rewrite> chosen;
     for (std::size_t i = 0; i < rewrites.size(); ++i) {
       if (verdicts[i] != verdict) continue;

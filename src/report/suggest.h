@@ -10,13 +10,12 @@ namespace eml::report {
 struct Candidate {
   std::string source;      // "deterministic" or "rules"
   std::string confidence;  // "exact", "checked by running" or "not checked"
-  bool is_validated = false;
   std::vector<std::string> notes;
   std::string eml;
 };
 
 struct Suggestions {
-  std::vector<Candidate> candidates;  // the validated ones first
+  std::vector<Candidate> candidates;  // the surest first
   std::vector<std::string> rejected;  // rewrites that changed what the program does
   Diagnostics diagnostics;
 };

@@ -2,37 +2,35 @@
 
 #include <algorithm>
 
-#include "report/normalised.h"
+#include "base/text.h"
 
 namespace eml::report {
 namespace {
 
 constexpr auto kSymbols = std::to_array<NotationSymbol>({
-    {"^0", "output", "control", "print(value)", "Prints the expression before it.", "core"},
-    {"^+", "init_or_add_assign", "assignment", "x = value", "Declares a variable, or adds to one that is declared.",
-     "core"},
-    {"^+=", "add_assign", "assignment", "x += value", "What ^+ means once the variable is declared.", "core"},
-    {"^-", "sub_assign", "assignment", "x -= value", "Subtracts from a variable.", "core"},
-    {"^*", "mul_assign", "assignment", "x *= value", "Multiplies a variable.", "core"},
-    {"^/", "div_assign", "assignment", "x /= value", "Divides a variable.", "core"},
-    {"^T", "transpose", "linear", "np.transpose(m)", "Transposes a matrix.", "linear"},
-    {"Σ", "summation", "algebraic", "sum(e for i in items)", "Adds up an expression over a range.", "core"},
-    {"∈", "in_range", "range", "x in items", "Tests membership, or names the variable of a sum.", "core"},
-    {"and", "logical_and", "boolean", "a and b", "True when both sides are.", "core"},
-    {"or", "logical_or", "boolean", "a or b", "True when either side is.", "core"},
-    {"not", "logical_not", "boolean", "not a", "The opposite truth value.", "core"},
-    {"[:]", "inclusive_range", "range", "range(a, b+1)", "The integers from a to b, both included.", "core"},
-    {"=>", "bind", "assignment", "target = value", "Assigns the value on its left to the target on its right.", "core"},
-    {"?:", "conditional", "conditional", "a if test else b", "Chooses one of two values.", "core"},
-    {"<M>", "matrix", "matrix", "np.array(data)", "Makes a numpy array.", "linear"},
-    {"list^+", "list_literal", "list", "x = [a, b]", "Assigns a new list.", "core"},
-    {"def", "function_def", "function", "def name(params): ...", "Defines a function.", "core"},
-    {"@cold", "cold_logic", "temperature", "@functools.cache", "Marks a pure function, whose results are cached.",
-     "core"},
-    {"@hot", "hot_state", "temperature", "# @hot", "Marks a function that depends on changing state.", "core"},
+    {"^0", "output", "control", "print(value)", "Prints the expression before it."},
+    {"^+", "init_or_add_assign", "assignment", "x = value", "Declares a variable, or adds to one that is declared."},
+    {"^+=", "add_assign", "assignment", "x += value", "What ^+ means once the variable is declared."},
+    {"^-", "sub_assign", "assignment", "x -= value", "Subtracts from a variable."},
+    {"^*", "mul_assign", "assignment", "x *= value", "Multiplies a variable."},
+    {"^/", "div_assign", "assignment", "x /= value", "Divides a variable."},
+    {"^T", "transpose", "linear", "np.transpose(m)", "Transposes a matrix."},
+    {"Σ", "summation", "algebraic", "sum(e for i in items)", "Adds up an expression over a range."},
+    {"∈", "in_range", "range", "x in items", "Tests membership, or names the variable of a sum."},
+    {"and", "logical_and", "boolean", "a and b", "True when both sides are."},
+    {"or", "logical_or", "boolean", "a or b", "True when either side is."},
+    {"not", "logical_not", "boolean", "not a", "The opposite truth value."},
+    {"[:]", "inclusive_range", "range", "range(a, b+1)", "The integers from a to b, both included."},
+    {"=>", "bind", "assignment", "target = value", "Assigns the value on its left to the target on its right."},
+    {"?:", "conditional", "conditional", "a if test else b", "Chooses one of two values."},
+    {"<M>", "matrix", "matrix", "np.array(data)", "Makes a numpy array."},
+    {"list^+", "list_literal", "list", "x = [a, b]", "Assigns a new list."},
+    {"def", "function_def", "function", "def name(params): ...", "Defines a function."},
+    {"@cold", "cold_logic", "temperature", "@functools.cache", "Marks a pure function, whose results are cached."},
+    {"@hot", "hot_state", "temperature", "# @hot", "Marks a function that depends on changing state."},
     {"@temporal_loop", "temporal_loop", "temporal", "@temporal_loop(max_wait, check_interval, timeout_action)",
-     "Gives the waits of an async function one deadline.", "core"},
-    {"await", "await", "temporal", "await value", "Waits for a coroutine.", "core"},
+     "Gives the waits of an async function one deadline."},
+    {"await", "await", "temporal", "await value", "Waits for a coroutine."},
 });
 
 class SymbolCollector {
@@ -100,18 +98,6 @@ std::span<const NotationSymbol> symbol_table() { return kSymbols; }
 const NotationSymbol* find_symbol(std::string_view symbol) {
   const auto* found = std::ranges::find(kSymbols, symbol, &NotationSymbol::symbol);
   return found == kSymbols.end() ? nullptr : found;
-}
-
-Json symbol_table_json() {
-  Json table = Json::object();
-  for (const NotationSymbol& entry : kSymbols) {
-    table.add(std::string(entry.symbol), Json::object({{"name", entry.name},
-                                                       {"category", entry.category},
-                                                       {"python", entry.python},
-                                                       {"description", entry.description},
-                                                       {"namespace", entry.space}}));
-  }
-  return table;
 }
 
 std::vector<std::string> symbols_used(const Program& program) {

@@ -16,13 +16,10 @@ struct NotationSymbol {
   std::string_view category;
   std::string_view python;
   std::string_view description;
-  std::string_view space;
 };
 
 std::span<const NotationSymbol> symbol_table();
 const NotationSymbol* find_symbol(std::string_view symbol);
-// {symbol: {name, category, python, description, namespace}}
-Json symbol_table_json();
 
 // In the order of first use. `program` was loaded with `keep_written`.
 std::vector<std::string> symbols_used(const Program& program);

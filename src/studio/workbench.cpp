@@ -6,7 +6,6 @@
 #include "engine/sandbox.h"
 #include "report/ast.h"
 #include "report/functions.h"
-#include "report/normalised.h"
 #include "report/symbols.h"
 
 namespace eml::studio {
@@ -16,9 +15,7 @@ constexpr uint64_t kEventsKept = 200000;
 constexpr uint64_t kValueCharacters = 200;
 
 Json place_of(const Source& source, uint32_t offset) {
-  const uint32_t line = source.line_of(offset);
-  return Json::object(
-      {{"line", line - 1}, {"ch", report::utf16_length(source.text({source.line_range(line).begin, offset}))}});
+  return Json::object({{"line", source.line_of(offset) - 1}, {"ch", source.utf16_column(offset)}});
 }
 
 Json span_of(const Source& source, Range range) {

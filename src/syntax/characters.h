@@ -2,11 +2,10 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "base/diagnostic.h"
+#include "base/source.h"
 #include "syntax/token.h"
 
 // What single characters and words mean in source text.
@@ -20,12 +19,6 @@ struct Character {
 Character character_at(std::string_view text, std::size_t offset);
 // A surrogate takes three bytes.
 void append_character(std::string& out, char32_t code);
-
-// Why `text` cannot be read as source at all, if it cannot.
-std::optional<Diagnostic> encoding_fault(std::string_view text);
-
-// Whether Python would take `comment`, on line 1 or 2, to declare an encoding other than UTF-8.
-bool declares_other_encoding(std::string_view comment);
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline constexpr auto kAsciiNameCharacters = [] {
@@ -62,8 +55,5 @@ std::string_view display_form_of(std::string_view ascii);
 char from_superscript(char32_t code);
 // `ascii` holds only digits, signs and T.
 std::string to_superscript(std::string_view ascii);
-
-// The error for a character that starts no token, with a fix if it looks like one that does.
-Diagnostic stray_character(std::string_view text, std::uint32_t offset, Dialect dialect);
 
 }  // namespace eml

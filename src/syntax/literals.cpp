@@ -2,6 +2,9 @@
 
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
+
+#include "syntax/characters.h"
 
 namespace eml {
 namespace {
@@ -41,6 +44,15 @@ void decrement(std::string& digits) {
 const Node* number_literal(const Node* node) {
   if (node->is(Kind::UnaryOp) && node->op == Op::Negate) node = node->value();
   return node->is(Kind::Integer) || node->is(Kind::Float) ? node : nullptr;
+}
+
+double number_value(const Node* number) {
+  if (number->is(Kind::Float)) return float_value(number);
+  const IntegerValue integer = integer_value(number);
+  if (integer.base == 10) return std::strtod(integer.digits.c_str(), nullptr);
+  double value = 0;
+  for (const char digit : integer.digits) value = value * integer.base + digit_value(digit);
+  return value;
 }
 
 bool is_zero(const Node* number) {

@@ -11,6 +11,8 @@ namespace eml {
 // The Integer or Float that `node` is, or is the negation of. Else null.
 const Node* number_literal(const Node* node);
 
+// Of an Integer or a Float, to the nearest double or close to it.
+double number_value(const Node* number);
 bool is_zero(const Node* number);
 bool is_literal_one(const Node* node);
 

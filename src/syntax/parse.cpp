@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "syntax/characters.h"
+#include "syntax/encoding.h"
 #include "syntax/parser.h"
 
 namespace eml {
@@ -28,12 +30,13 @@ Attempt attempt(const Source& source, Dialect dialect, BrokenStrings broken_stri
 }
 
 // Python would decode such a file differently from us.
-void refuse_other_encoding(const Source& source, const Layout& layout, Diagnostics& diagnostics) {
-  for (const Range comment : layout.comments) {
-    if (source.line_of(comment.begin) > 2) return;
-    if (declares_other_encoding(source.text(comment)) && !std::ranges::all_of(source.text(), is_ascii)) {
-      diagnostics.push_back(
-          {Code::Lex, comment, "the file declares an encoding other than UTF-8; save it as UTF-8, without this line"});
+void refuse_other_encoding(const Source& source, Diagnostics& diagnostics) {
+  for (const std::uint32_t number : {1, 2}) {
+    const std::string_view line = trim(source.line_text(number));
+    if (!line.empty() && !line.starts_with('#')) return;
+    if (declares_other_encoding(line) && !std::ranges::all_of(source.text(), is_ascii)) {
+      diagnostics.push_back({Code::Lex, source.line_range(number),
+                             "the file declares an encoding other than UTF-8; save it as UTF-8, without this line"});
     }
   }
 }
@@ -54,7 +57,7 @@ Node* parse(const Source& source, Dialect dialect, Arena& arena, Layout& layout,
   }
   layout = std::move(best.layout);
   diagnostics = std::move(best.diagnostics);
-  if (dialect == Dialect::Python) refuse_other_encoding(source, layout, diagnostics);
+  if (dialect == Dialect::Python) refuse_other_encoding(source, diagnostics);
   return best.module;
 }
 

@@ -1,13 +1,32 @@
 // String literals: joining, escapes and the fields of f-strings.
+#include <unictype.h>
 #include <uniname.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
+#include "base/text.h"
 #include "syntax/characters.h"
 #include "syntax/parser.h"
 
 namespace eml {
+namespace {
+
+// UNINAME_INVALID if there is none. libunistring lacks the names that are made from a code point.
+char32_t character_named(std::string_view name) {
+  constexpr std::string_view kIdeograph = "cjk unified ideograph-";
+  const std::string lower = ascii_lower(std::string(name));
+  if (!lower.starts_with(kIdeograph)) return unicode_name_character(lower.c_str());
+  const std::string_view digits = name.substr(kIdeograph.size());
+  std::uint32_t code = 0;
+  const bool is_number =
+      std::from_chars(digits.begin(), digits.end(), code, 16).ptr == digits.end() && digits.size() <= 5;
+  const bool is_compatibility_form = code >= 0xF900 && code <= 0xFAFF;
+  return is_number && !is_compatibility_form && uc_is_property_unified_ideograph(code) ? code : UNINAME_INVALID;
+}
+
+}  // namespace
 
 Node* Parser::strings() {
   const std::uint32_t begin = here();
@@ -95,7 +114,7 @@ std::uint32_t Parser::decode_escape(std::string& out, std::uint32_t at, std::uin
     const std::string_view rest = source_.text({next, end});
     const std::size_t close = rest.find('}');
     if (!rest.starts_with('{') || close == std::string_view::npos) fail({at, next}, "\\N needs a name in braces");
-    code = unicode_name_character(std::string(rest.substr(1, close - 1)).c_str());
+    code = character_named(rest.substr(1, close - 1));
     next += close + 1;
     if (code == UNINAME_INVALID) fail({at, next}, "unknown Unicode character name");
   } else {

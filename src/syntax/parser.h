@@ -7,7 +7,7 @@
 #include "base/diagnostic.h"
 #include "base/limits.h"
 #include "syntax/layout.h"
-#include "syntax/lexer.h"
+#include "syntax/tokenize.h"
 #include "syntax/tree.h"
 
 namespace eml {

@@ -190,6 +190,9 @@ struct Node {
   bool is_statement() const {
     return (kind >= Kind::FunctionDef && kind <= Kind::Continue) || kind == Kind::Overlay || kind == Kind::Output;
   }
+  bool is_definition() const { return kind == Kind::FunctionDef || kind == Kind::ClassDef; }
+  // `text` as the source has it, before `list` became `lst`.
+  std::string_view written_text() const { return has(kAliased) ? "list" : text; }
 
   // Every child in table order. Absent fields and empty lists are null; items never are.
   Nodes children() const { return {slots, count}; }

@@ -1,6 +1,7 @@
 #include "translate/contract.h"
 
 #include <algorithm>
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -128,7 +129,7 @@ class Contractor {
   void rewrite(Node* node) {
     if (node->is(Kind::JoinedStr) || node->is(Kind::TemplateStr)) return rewrite_fields(node);
     const bool outer = in_class_;
-    if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) {
+    if (node->is_definition()) {
       rewrite_decorators(node);
       in_class_ = node->is(Kind::ClassDef);
     }
@@ -270,10 +271,11 @@ class Contractor {
       if (!is_alone || line + 1 != source.line_of(definition->range.begin)) break;
       const std::string spelling = text == kHotRemark ? (takes_notation ? "hot" : "") : restored(text.substr(3));
       if (spelling.empty()) break;
-      decorators.insert(decorators.begin(), arena_.leaf(Kind::Name, *comment, arena_.keep(spelling)));
+      decorators.push_back(arena_.leaf(Kind::Name, *comment, arena_.keep(spelling)));
       absorbed_.insert(comment->begin);
       definition->range.begin = comment->begin;
     }
+    std::ranges::reverse(decorators);
     return decorators;
   }
 

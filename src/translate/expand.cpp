@@ -26,7 +26,7 @@ class Expander {
     Diagnostics faults;
     build_scopes(faults);
     bool changed = demote_unknown_decorators();
-    changed |= alias_list(program_, is_bound_earlier("list"));
+    changed |= alias_list(program_, options_.aliases_list);
     changed |= add_imports();
     if (changed) build_scopes(faults);
     program_.diagnostics.insert(program_.diagnostics.end(), faults.begin(), faults.end());
@@ -181,8 +181,11 @@ class Expander {
     if (needed.empty()) return false;
 
     program_.fresh_prefix = kFreshPrefix;
-    const auto is_taken = [&](const Symbol& symbol) { return symbol.name.starts_with(program_.fresh_prefix); };
-    while (std::ranges::any_of(scopes.symbols(), is_taken)) program_.fresh_prefix += '_';
+    for (const Symbol& symbol : scopes.symbols()) {
+      if (!symbol.name.starts_with(program_.fresh_prefix)) continue;
+      program_.fresh_prefix = symbol.name.substr(0, symbol.name.find_first_not_of('_', kFreshPrefix.size()));
+      program_.fresh_prefix += '_';
+    }
 
     const Nodes body = program_.module->body();
     std::vector<Node*> statements(body.begin(), body.end());

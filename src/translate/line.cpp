@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace eml {
 namespace {
 
@@ -32,7 +34,7 @@ class LineBreaker {
   void add_stop(std::uint32_t at, bool is_forced) {
     Stop stop = stops_.back();
     for (; stop.at < at && line_.text[stop.at] != '\n'; ++stop.at) {
-      if ((line_.text[stop.at] & 0xC0) != 0x80) ++stop.column;
+      if (!continues_character(line_.text[stop.at])) ++stop.column;
     }
     stops_.push_back({at, stop.column, stop.forced + (is_forced ? 1 : 0)});
   }

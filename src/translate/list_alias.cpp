@@ -7,11 +7,19 @@
 namespace eml {
 namespace {
 
-bool is_definition(const Node* node) { return node->is(Kind::FunctionDef) || node->is(Kind::ClassDef); }
-
 bool encloses(const Scope* outer, const Scope* inner) {
   while (inner && inner != outer) inner = inner->parent;
   return inner != nullptr;
+}
+
+// Until a class body has set its attribute, reading the name reaches the module's variable.
+std::span<const Reference> early_reads(const Symbol& attribute) {
+  const std::vector<Reference>& all = attribute.references;
+  const auto write = std::ranges::find(all, Access::Write, &Reference::access);
+  const auto is_early = [&](const Reference& reference) {
+    return reference.access == Access::Read && (write == all.end() || reference.node != write->node);
+  };
+  return {all.begin(), std::ranges::find_if_not(all, is_early)};
 }
 
 class ListAlias {
@@ -27,18 +35,22 @@ class ListAlias {
     std::unordered_set<const Node*> callees;
     walk(program_.module, [&](Node* node) {
       if (node->is(Kind::Call)) callees.insert(node->callee());
-      if (node->is(Kind::FunctionDef) || node->is(Kind::ClassDef)) note_parameters(node);
+      if (node->is_definition()) note_parameters(node);
       return true;
     });
+    const Symbol* global = scopes_.resolve(scopes_.module(), "list");
     for (const Symbol& symbol : scopes_.symbols()) {
       if (symbol.name == "lst") refuse_captured(symbol);
-      if (!aliased_.contains(&symbol)) continue;
-      for (const Reference& reference : symbol.references) {
-        if (!reference.node->has(kQuoted) && !callees.contains(reference.node)) rename(reference, symbol);
+      const bool is_attribute = symbol.name == "list" && symbol.owner->kind == ScopeKind::Class;
+      const Symbol* meant = is_attribute ? global : &symbol;
+      if (!aliased_.contains(meant)) continue;
+      for (const Reference& reference : is_attribute ? early_reads(symbol) : symbol.references) {
+        if (!reference.node->has(kQuoted) && !callees.contains(reference.node)) rename(reference, *meant);
       }
     }
     walk(program_.module, [&](Node* node) { return adjust(node), true; });
-    if (aliased_.contains(scopes_.resolve(scopes_.module(), "list"))) {
+    if (aliased_.contains(global)) {
+      program_.aliases_list = true;
       std::ranges::replace(program_.declared_names, "list", "lst");
     }
     return true;
@@ -59,7 +71,7 @@ class ListAlias {
     for (const Reference& reference : symbol.references) {
       const Node* node = reference.node;
       if (reference.access != Access::Write || node->has(kQuoted)) continue;
-      if (is_definition(node)) {
+      if (node->is_definition()) {
         const Range name{node->name_at, node->name_at + 4};
         report(name, "a function or class cannot be named 'list'; rename it, or put the name in backticks");
         program_.diagnostics.back().fix = Fix{name, "`list`"};

@@ -8,8 +8,6 @@
 #include "analysis/rules.h"
 #include "analysis/standard.h"
 #include "base/limits.h"
-#include "syntax/characters.h"
-#include "syntax/lexer.h"
 #include "syntax/parse.h"
 #include "translate/expand.h"
 #include "translate/translate.h"
@@ -19,10 +17,6 @@ namespace {
 
 // No tree lower than this can gain enough brackets in translation to pass a limit.
 constexpr int kHeightOfConcern = 60;
-
-bool contains(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // Notation turns into brackets, so a program can be within the limits while its translation is not.
 void check_translation_depth(Program& program) {
@@ -71,14 +65,14 @@ std::unique_ptr<Program> load_program(Source source, Dialect dialect, const Load
     report_additions(program.module, program.source, dialect, program.layout, diagnostics);
 
   program.declared_names = options.declared;
-  if (contains(options.bound, "list")) std::ranges::replace(program.declared_names, "lst", "list");
+  if (options.aliases_list) std::ranges::replace(program.declared_names, "lst", "list");
   resolve_declarations(program.module, program.layout, {.dialect = dialect, .warn_of_traps = options.lint},
                        program.arena, program.declared_names, diagnostics);
   if (options.keep_written) program.written = program.arena.clone(program.module);
 
   if (is_eml) {
     expand(program, options);
-    if (contains(options.bound, "list")) std::ranges::replace(program.declared_names, "list", "lst");
+    if (options.aliases_list) std::ranges::replace(program.declared_names, "list", "lst");
   } else {
     program.scopes = std::make_unique<Scopes>(program.module, program.arena, diagnostics);
   }
@@ -91,32 +85,6 @@ std::unique_ptr<Program> load_program(Source source, Dialect dialect, const Load
   if (is_eml && program.module->height > kHeightOfConcern && program.ok()) check_translation_depth(program);
   tidy(program);
   return owner;
-}
-
-std::vector<std::string> Program::bound_names() const {
-  std::vector<std::string> names;
-  for (const Symbol* symbol : scopes->module()->symbols) {
-    if (!symbol->is_bound) continue;
-    names.emplace_back(symbol->name);
-    if (symbol->references.front().node->has(kAliased)) names.emplace_back("list");
-  }
-  return names;
-}
-
-bool is_incomplete(std::string_view input, Dialect dialect) {
-  const Source source("", std::string(input));
-  if (encoding_fault(source.text())) return false;
-  Layout layout;
-  Diagnostics diagnostics;
-  const Tokens tokens = tokenize(source, dialect, BrokenStrings::Refuse, layout, diagnostics);
-  if (tokens.is_cut_short) return true;
-  if (source.line_text(source.line_count() - 1).find_first_not_of(" \t") == std::string_view::npos) return false;
-  const TokenType first = tokens.list.front().type;
-  const auto opens_block = [](const Token& token, const Token& next) {
-    return token.type == TokenType::Colon && next.type == TokenType::Newline;
-  };
-  return first == TokenType::At || first == TokenType::Try || first == TokenType::If ||
-         std::ranges::adjacent_find(tokens.list, opens_block) != tokens.list.end();
 }
 
 }  // namespace eml

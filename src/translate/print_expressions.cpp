@@ -1,6 +1,7 @@
 // Expressions and patterns, in both dialects.
 #include <algorithm>
 
+#include "base/text.h"
 #include "syntax/characters.h"
 #include "syntax/literals.h"
 #include "translate/printer.h"
@@ -86,7 +87,7 @@ void Printer::symbol(const Node* node, std::string_view ascii) { put(displays(no
 
 bool Printer::ends_in_superscript() const {
   std::size_t start = line_.text.size();
-  while (start > 0 && (line_.text[--start] & 0xC0) == 0x80) {
+  while (start > 0 && continues_character(line_.text[--start])) {
   }
   return !line_.text.empty() && from_superscript(character_at(line_.text, start).code) != '\0';
 }

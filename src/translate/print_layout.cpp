@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-#include "syntax/characters.h"
+#include "syntax/encoding.h"
 #include "translate/printer.h"
 
 namespace eml {

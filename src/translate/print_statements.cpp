@@ -6,11 +6,6 @@
 #include "translate/printer.h"
 
 namespace eml {
-namespace {
-
-bool is_definition(const Node* node) { return node->is(Kind::FunctionDef) || node->is(Kind::ClassDef); }
-
-}  // namespace
 
 std::string Printer::print_module(const Node* module) {
   out_.reserve(source_.text().size() + source_.text().size() / 8);
@@ -22,7 +17,7 @@ std::string Printer::print_module(const Node* module) {
       prologue(body.subspan(futures, i - futures));
     }
     if (i == body.size()) break;
-    if (!options_.keeps_layout && (is_definition(body[i]) || (i > 0 && is_definition(body[i - 1])))) blank_line();
+    if (!options_.keeps_layout && (body[i]->is_definition() || (i > 0 && body[i - 1]->is_definition()))) blank_line();
     statement(body[i]);
   }
   while (has_comment_before(std::numeric_limits<std::uint32_t>::max())) write_comment();

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "syntax/lexer.h"
+#include "syntax/tokenize.h"
 #include "translate/printer.h"
 
 namespace eml {

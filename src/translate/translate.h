@@ -19,8 +19,9 @@ namespace eml {
 struct LoadOptions {
   // Module-level names that earlier input declared (Program::declared_names), for a REPL.
   std::vector<std::string> declared;
-  // Names that earlier input bound in any way, imports included (Program::bound_names).
+  // Names that earlier input bound in any way, imports included.
   std::vector<std::string> bound;
+  bool aliases_list = false;   // earlier input bound `list` (Program::aliases_list)
   bool standard_only = false;  // --std=1.0: each addition to EML 1.0 is an error
   bool lint = false;           // also warn of undefined names, argument counts and `^+` traps
   bool keep_written = false;   // fill Program::written
@@ -41,6 +42,7 @@ struct Program {
   Node* written = nullptr;
 
   bool parsed = false;                      // there is no E_LEX, E_PARSE or E_LIMIT
+  bool aliases_list = false;                // the module's variable `list` is `lst`
   std::uint32_t statement_count = 0;        // top-level statements, without added imports
   std::optional<Range> numpy_use;           // the first <M> or ^T
   std::optional<Range> temporal_use;        // the first @temporal_loop that brings in the runtime
@@ -48,7 +50,6 @@ struct Program {
   std::string fresh_prefix;                 // put before each kShadowed name
 
   bool ok() const { return !has_errors(diagnostics); }
-  std::vector<std::string> bound_names() const;
 };
 
 // Whether a statement of Program::module is an import that expansion added.
@@ -80,6 +81,9 @@ struct Translation {
 // The tree as written, in `module`, with no checks beyond syntax and no scopes.
 std::unique_ptr<Program> parse_only(Source source, Dialect dialect);
 
+// Whether both are Python, with the same tree.
+bool is_same_python(const Source& first, const Source& second);
+
 // EML to Python.
 Translation transpile(const Source& source);
 
@@ -106,10 +110,5 @@ struct RoundTrip {
   std::vector<Step> steps;
 };
 RoundTrip roundtrip(const Source& source, Dialect dialect);
-
-// Whether a REPL should ask for another line: a bracket or triple-quoted string is open, the last
-// line ends in a backslash, or a block has begun and no blank line has ended it. Each line of
-// `input` ends in "\n".
-bool is_incomplete(std::string_view input, Dialect dialect = Dialect::Eml);
 
 }  // namespace eml

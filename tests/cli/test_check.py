@@ -68,6 +68,8 @@ class CheckTest(CliTest):
         for source, text in [
             ("1 => total\ntotl^0", "did you mean 'total'"),
             ("def f(a, b=1): pass\nf()", "missing 'a'"),
+            ("def f(a, /, b, *, c, d): pass\nf(1, d=2)", "missing 'b', 'c'"),
+            ("def f(a, /): pass\nf(1, a=2)", "no parameter 'a'"),
             ("def f(a): pass\nf(1, 2)", "takes 1 argument"),
             ("def f(a): pass\nf(1, a=2)", "given 'a' twice"),
             ("class C:\n  def __init__(self): pass\nC(k=1)", "no parameter 'k'"),
@@ -84,6 +86,7 @@ class CheckTest(CliTest):
             "def f(): return later\n1 => later",
             "try: maybe\nexcept NameError: pass",
             "from math import *\nsqrt(2)",
+            "def f(a, /, *b, c, **d): pass\nf(1, 2, a=3, c=4)",
             "def f(a): pass\nf(*[1])\nf(**{})\nf^+(1)",
             "def d(f): return print\n@d\ndef f(a): pass\nf()",
             "for i in [1:3]:\n  n^+1\n  n^0",
@@ -117,6 +120,13 @@ class CheckTest(CliTest):
                 self.assertIn(
                     name, self.eml(command, self.write("a.eml", "x = 'é'\n".encode(encoding)), status=1).stderr
                 )
+
+    def test_other_encodings_are_named_in_pages_and_expectations(self):
+        self.write("a.eml", "1^0\n")
+        self.write("a.out", "1\n".encode("utf-16"))
+        self.write("a.md", self.eml("case", "a.eml").stdout.encode("utf-16"))
+        self.assertIn("a.out: the file is UTF-16", self.eml("test", "--dir=.", status=1).stdout)
+        self.assertIn("UTF-16", self.eml("case", "--check=a.md", status=1).stderr)
 
     def test_limits(self):
         def chain(count):

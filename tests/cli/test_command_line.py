@@ -65,14 +65,31 @@ class CommandLineTest(CliTest):
         self.assertEqual(self.read("a.eml"), "1^0\n")
 
     def test_a_full_disk_is_an_error(self):
-        for command in ["run", "trace", "case"]:
+        self.write("a.py", "print(1)\n")
+        inputs = {"repl": "1^0\n", "fmt": "1^0\n", "mcp": "?\n", "lsp": "Content-Length: 1\r\n\r\n?"}
+        operands = {"compress": ["a.py"], "suggest": ["a.py"], "fmt": ["-"], "studio": ["--port=0"], "test": ["--dir=."]}
+        for command in self.commands():
+            words = [command, *operands.get(command, [] if command in [*inputs, "help"] else ["a.eml"])]
             with self.subTest(command), open("/dev/full", "w") as full:
-                self.assertIn("No space left", self.eml(command, "a.eml", status=1, stdout=full).stderr)
+                done = self.eml(*words, stdin=inputs.get(command, ""), stdout=full, status=1)
+                self.assertIn("No space left", done.stderr)
+                if "--out" in self.eml("help", command).stdout:
+                    self.assertIn("No space left", self.eml(*words, "--out=/dev/full", status=1).stderr)
+
+    def test_out_must_name_a_file(self):
+        self.assertIn("Is a directory", self.eml("transpile", "a.eml", "--out", "new/", status=1).stderr)
+        self.assertEqual(self.files(), ["a.eml"])
 
     def test_bash_completes_commands_flags_and_choices(self):
         script = self.eml("help", "--completions=bash").stdout
-        cases = {"tra": {"trace", "transpile"}, "run --s": {"--sandbox"}, "run --jit = a": {"always"}}
-        for typed, expected in cases.items():
+        for typed, expected in [
+            ("tra", {"trace", "transpile"}),
+            ("help tra", {"trace", "transpile"}),
+            ("run --s", {"--sandbox"}),
+            ("ast --o", {"--out"}),
+            ("run --jit = a", {"always"}),
+            ("check --std = 1", {"1.0"}),
+        ]:
             call = f'COMP_WORDS=(eml {typed}); COMP_CWORD={len(typed.split())}; _eml; echo "${{COMPREPLY[@]}}"'
             offered = subprocess.run(["bash", "-c", script + call], capture_output=True, text=True, check=True).stdout
             self.assertEqual(set(offered.split()), expected)

@@ -1,5 +1,6 @@
 """fmt."""
 
+import resource
 import textwrap
 
 from support import CliTest
@@ -66,3 +67,9 @@ class FmtTest(CliTest):
         self.write("good.eml", "1=>x\n")
         self.eml("fmt", "bad.eml", "good.eml", status=1)
         self.assertEqual([self.read("bad.eml"), self.read("good.eml")], ["1=>x\nf(\n", "1 => x\n"])
+
+    def test_a_file_that_cannot_be_written_in_full_is_left_alone(self):
+        self.write("a.eml", "1=>x\n" * 100)
+        done = self.eml("fmt", "a.eml", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+        self.assertIn("cannot write a.eml", done.stderr)
+        self.assertEqual((self.files(), self.read("a.eml")), (["a.eml"], "1=>x\n" * 100))

@@ -1,6 +1,7 @@
 import os
 import pty
 import select
+import signal
 
 from support import EML, CliTest
 
@@ -27,6 +28,11 @@ class ReplTest(CliTest):
 
     def leave(self, keys="\x04"):
         os.write(self.terminal, keys.encode())
+        ending = os.pidfd_open(self.child)
+        self.addCleanup(os.close, ending)
+        if not select.select([ending], [], [], 30)[0]:
+            os.kill(self.child, signal.SIGKILL)
+            self.fail(f"the REPL did not leave after {keys!r}")
         return os.waitstatus_to_exitcode(os.waitpid(self.child, 0)[1])
 
     def test_values_blocks_and_python(self):
@@ -71,3 +77,8 @@ class ReplTest(CliTest):
         self.write("helper.eml", "5 => five\n")
         done = self.eml("repl", stdin="import helper\nhelper.five\nNone\nfor i in [1:2]:\n    i^0")
         self.assertEqual(done.stdout, "5\n1\n2\n")
+
+    def test_a_variable_named_list_outlives_its_input(self):
+        done = self.eml("repl", stdin="list^+[1]\nlist^0\nlist^+(list + [2])\ndel list\nlist\n")
+        self.assertEqual(done.stdout, "[1]\n[1, 2]\n<class 'list'>\n")
+        self.assertEqual(self.eml("repl", stdin="1 => lst\n2 => `list`\nlist\n").stdout, "2\n")

@@ -24,6 +24,14 @@ TRANSLATIONS = [
     ("try: pass\nexcept E as e: e^+1\ne^+2", "try:\n    pass\nexcept E as e:\n    e += 1\ne = 2"),
     ("x^+1\ndef f():\n  global y\n  x^+1\n  y^+1", "x = 1\n\ndef f():\n    global y\n    x = 1\n    y += 1"),
     ("def f(list): list(list)\nf(list=list)", "def f(lst):\n    list(lst)\n\nf(lst=list)"),
+    ("1 => list\nclass A:\n  list => list\n  list", "lst = 1\n\nclass A:\n    list = lst\n    list"),
+    (
+        "_eml_ => _eml___a => sum\nΣ(i, i in s)",
+        "from builtins import sum as _eml____sum\n\n_eml___a = sum = _eml_\n_eml____sum(i for i in s)",
+    ),
+    (r"'\N{CJK UNIFIED IDEOGRAPH-4E00}\N{bullet}'", '"一•"'),
+    ("if a:\n  b\n\\\n  c\n  \\\n\n\\\n# note\nd", "if a:\n    b\n    c\nd"),
+    ("def f():\n  import m\n  global m", "def f():\n    import m\n    global m"),
     (
         "def f(sum): Σ(i, i in sum)\nΣ(i, i in s)",
         "from builtins import sum as _eml_sum\n\ndef f(sum):\n    _eml_sum(i for i in sum)\n\nsum(i for i in s)",
@@ -89,6 +97,8 @@ class TranslateTest(CliTest):
         eml = self.eml("compress", "-", stdin=cookie + "print('\\xe9')\n").stdout
         self.assertEqual(self.eml("transpile", "--comments", "-", stdin=eml).stdout, f'\n\n{cookie}print("é")\n')
         self.assertIn("encoding", self.eml("compress", "-", stdin=cookie + "'é'\n", status=1).stderr)
+        for not_a_declaration in ["'é'  " + cookie, "'é'\n" + cookie]:
+            self.assertEqual(self.eml("compress", "-", stdin=not_a_declaration).stdout, not_a_declaration)
 
     def test_the_temporal_runtime_comes_and_goes(self):
         source = "@temporal_loop(max_wait=1)\nasync def f():\n    pass\n"

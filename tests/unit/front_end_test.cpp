@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "base/split.h"
 #include "lsp/framing.h"
+#include "repl/entry.h"
 #include "report/call_graph.h"
 #include "translate/translate.h"
 
@@ -93,12 +95,20 @@ TEST(Translate, MapsPythonLinesToTheirSource) {
 
 TEST(Translate, CarriesNamesFromEarlierInput) {
   const auto first = load("x^+1\nlist^+[]\n");
-  const auto second = load("x^+1\nlist^+x\n", {.declared = first->declared_names, .bound = first->bound_names()});
+  const auto second =
+      load("x^+1\nlist^+x\n",
+           {.declared = first->declared_names, .bound = {"x", "lst"}, .aliases_list = first->aliases_list});
   EXPECT_EQ(to_python(*second), "x += 1\nlst += x\n");
 }
 
-TEST(Translate, KnowsWhenInputIsIncomplete) {
-  for (const char* text : {"f(1,\n", "'''a\n", "1 + \\\n", "for x in y:\n", "def f():\n  pass\n", "@cold\n"}) {
+TEST(Repl, KnowsWhenAnEntryIsIncomplete) {
+  const auto is_incomplete = [](std::string_view text) {
+    repl::Entry entry;
+    for (const std::string_view line : split(text, "\n")) entry.add(std::string(line) + "\n");
+    return entry.is_incomplete();
+  };
+  for (const char* text :
+       {"f(1,\n", "'''a\n", "1 + \\\n", "for x in y:\n", "def f():\n  pass\n", "@cold\n", "if a:\n  f(\n\n"}) {
     EXPECT_TRUE(is_incomplete(text)) << text;
   }
   for (const char* text : {"", "1 +\n", "'a\n", "def f():\n  pass\n\n", "{1:\n2}\n"})
