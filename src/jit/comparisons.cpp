@@ -2,11 +2,12 @@
 #include "jit/runtime_calls.h"
 #include "jit/translator.h"
 #include "runtime/containers.h"
+#include "runtime/native.h"
 
 namespace eml::jit {
 namespace {
 
-using rt::CompareOp;
+using rt::CompareOp, rt::is_equality;
 
 constexpr TypeSet kPlain = kSmall | kNone | kStr;
 constexpr uint32_t kMostSearchedInLine = 16;
@@ -16,8 +17,6 @@ CondCode signed_condition(CompareOp op) {
                                       CondCode::kNE, CondCode::kG,  CondCode::kGE};
   return kConditions[static_cast<size_t>(op)];
 }
-
-bool is_equality(CompareOp op) { return op == CompareOp::Equal || op == CompareOp::NotEqual; }
 
 }  // namespace
 

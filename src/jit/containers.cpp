@@ -61,8 +61,7 @@ void Translator::load_item(const Gp& into, const Gp& sequence, TypeSet type) {
 
 // The class of a dict, or of a subclass that does this operation as dict does.
 Type* Translator::expect_dict(size_t which, Use use, FunctionRef<bool(const rt::TypeSpec&)> acts_as_dict) {
-  Cases ignored;
-  if ((expect(ignored, which, use) & kDict) != 0) return &rt::dict_type;
+  if ((expected_types(which, use) & kDict) != 0) return &rt::dict_type;
   Type* type = expect_class(which, use);
   return type != nullptr && type->spec.kind == rt::Kind::Dict && acts_as_dict(type->spec) ? type : nullptr;
 }

@@ -27,9 +27,8 @@ void Translator::add_wide_product_case(Cases& cases) {
   if ((!masks && last->opcode() != Opcode::Modulo) || !takes_left(*last, last[-1]) ||
       (last[-1].a < code().variable_count))
     return;
-  Cases seen;
   const Feedback& reduction = code().profile->instructions[code().index_of(last)];
-  if (expect(seen, 1, second()) != kSmall || expect(seen, 2, third()) != kSmall ||
+  if (expected_types(1, second()) != kSmall || expected_types(2, third()) != kSmall ||
       reduction.operands[2].types != kSmall)
     return;
   if (sum != nullptr && code().profile->instructions[position() + 1].operands[2].types != kSmall) return;
@@ -105,9 +104,8 @@ bool Translator::return_unpacked() {
 bool Translator::divide_unpacked() {
   const Instruction* call = &instruction();
   const int32_t arguments = slot(call->b + 2);
-  Cases seen;
-  if (!unpacks(call[1], *call, 2) || expect(seen, 1, use_of(arguments)) != kSmall ||
-      expect(seen, 2, use_of(arguments + 1)) != kSmall)
+  if (!unpacks(call[1], *call, 2) || expected_types(1, use_of(arguments)) != kSmall ||
+      expected_types(2, use_of(arguments + 1)) != kSmall)
     return false;
   require(use_of(arguments), kSmall);
   require(use_of(arguments + 1), kSmall);

@@ -45,8 +45,7 @@ void Translator::arithmetic() {
   if (const Value method = type != nullptr ? operator_method(type, current) : Value::absent();
       can_inline_method(method, 2)) {
     // With these on the right, no reflected method comes first or takes over.
-    Cases right;
-    for_each_type(expect(right, 2, third()) & (kNumbers | kInstance), [&](TypeSet other) {
+    for_each_type(expected_types(2, third()) & (kNumbers | kInstance), [&](TypeSet other) {
       if (other == kInstance && expect_class(2, third()) != type) return;
       cases.add({0, kInstance, other}, [=, this] {
         require_unchanged_classes();
@@ -56,6 +55,25 @@ void Translator::arithmetic() {
       });
     });
   }
+  choose(cases);
+}
+
+// With numbers, nothing waits, and these are plain additions.
+void Translator::chain_additions() {
+  const Instruction& current = instruction();
+  Cases cases;
+  if (current.opcode() == Opcode::AddLast) {
+    if ((types_of(use_of(slot(current.b + 1))) & kObjects) == 0) return finish(use_of(slot(current.b)));
+    add_text_chain_case(cases);
+    return choose(cases);
+  }
+  const auto left = [=, this] { return current.opcode() == Opcode::AddFirst ? second() : operand(current.a, true); };
+  add_number_cases(cases, BinaryOp::Add, left, [=, this] {
+    finish();
+    vacate(slot(current.a + 1));
+    copy(slot(current.a + 1), {.constant = Value::small(0)});
+  });
+  add_text_chain_case(cases);
   choose(cases);
 }
 

@@ -41,11 +41,14 @@ Use Translator::operand(int32_t index, bool consumed) {
 }
 
 // The types to make forms for: what is known, narrowed to what has been seen.
-TypeSet Translator::expect(Cases& cases, size_t which, Use use) {
+TypeSet Translator::expected_types(size_t which, Use use) {
   const TypeSet known = types_of(use);
-  const TypeSet expected = is_single(known) ? known : known & feedback().operands[which].types;
-  cases.unhandled[which] = expected;
-  return expected;
+  return is_single(known) ? known : known & feedback().operands[which].types;
+}
+
+// Likewise, and the cases must then handle them all, or end in the general form.
+TypeSet Translator::expect(Cases& cases, size_t which, Use use) {
+  return cases.unhandled[which] = expected_types(which, use);
 }
 
 Type* Translator::expect_class(size_t which, Use use) {

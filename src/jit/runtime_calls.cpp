@@ -67,13 +67,7 @@ rt::FreeCell* refill_cells(size_t size_class) noexcept {
 }
 
 Value new_list(size_t count) noexcept {
-  return or_absent([&] {
-    Ref result = Ref::adopt(rt::allocate<rt::List>(rt::list_type));
-    auto* list = result.as<rt::List>();
-    if (count != 0) list->items = static_cast<Value*>(rt::allocate_buffer(count * sizeof(Value)));
-    list->size = list->capacity = static_cast<uint32_t>(count);
-    return result;
-  });
+  return or_absent([&] { return vm::make_unfilled_list(static_cast<uint32_t>(count)); });
 }
 
 Value grow_list(Value list) noexcept {
@@ -137,6 +131,8 @@ Value plain_set_contains(Value set, Value item) noexcept {
 }
 
 Value plain_equal(Value left, Value right) noexcept {
+  // Outside a container, a NaN or an instance need not equal itself.
+  if (left == right && !is_within(type_set_of(left), kSmall | kNone | kStr | kTuple)) return Value::absent();
   const rt::Likeness likeness = rt::plain_likeness(left, right);
   return likeness == rt::Likeness::Unknown ? Value::absent() : Value::boolean(likeness == rt::Likeness::Equal);
 }

@@ -156,6 +156,10 @@ void Translator::fail_now_and_then() {
 void Translator::translate_instruction() {
   ++translated_;
   unlock();
+  // This instruction may overwrite any scratch slot, so no variable may still be an alias of one.
+  for (int32_t index = scratch(); index < slot_count(); ++index) {
+    if (at(index).is(Form::Held) && has_alias(index)) vacate(index);
+  }
   prune_dead(position());
   if (vm::core.finalizers_matter && std::exchange(now_.may_have_freed, false)) {
     a.test(global(&rt::state.requests, 1), static_cast<int>(rt::Request::Finalize));

@@ -92,6 +92,7 @@ class Translator : Paths {
   Use first() { return operand(instruction().a, instruction().has(Instruction::kConsumeA)); }
   Use second() { return operand(instruction().b, instruction().has(Instruction::kConsumeB)); }
   Use third() { return operand(instruction().c, instruction().has(Instruction::kConsumeC)); }
+  TypeSet expected_types(size_t which, Use use);
   TypeSet expect(Cases& cases, size_t which, Use use);
   Type* expect_class(size_t which, Use use);
   bool is_hopeful() const { return trust_.speculates && !feedback().has_failed; }
@@ -139,6 +140,7 @@ class Translator : Paths {
 
   // numbers.cpp
   void arithmetic();
+  void chain_additions();
   void add_number_cases(Cases& cases, rt::BinaryOp op, const std::function<Use()>& left,
                         const std::function<void()>& then);
   Use integer(Use use, TypeSet type, int32_t spare);
@@ -154,7 +156,6 @@ class Translator : Paths {
   void calculate_in_runtime(rt::BinaryOp op, Use left, Use right, TypeSet types);
 
   // builtins.cpp
-  void chain_additions();
   void unary();
   void convert();
   void extreme();
@@ -163,6 +164,8 @@ class Translator : Paths {
   void add_to_sum();
   void add_float_to_sum(TypeSet type);
   void end_sum();
+
+  // intrinsics.cpp
   bool call_intrinsic(const rt::Builtin& builtin);
   bool call_math(std::string_view name);
   void get_from_dict(TypeSet key_type);

@@ -1,0 +1,28 @@
+# Values that compiled code meets only after it has been specialised for others.
+
+
+class Never:
+    def __eq__(self, other):
+        return False
+
+
+def same(left, right):
+    return left == right
+
+
+for i in range(4000):
+    same([None, 1, "a"][i % 3], [1, None, "b", (1,)][i % 4])
+nan, never = float("nan"), Never()
+print(same(nan, nan), same(never, never), same((nan,), (nan,)), same(None, None))
+
+
+def counted_flags(limit):
+    total = 0
+    for i in range(limit):
+        flag = int(i % 3 == 0)
+        half = i * 0.5
+        total += flag + (i > 9) + int(half)
+    return total
+
+
+print(counted_flags(4000))
