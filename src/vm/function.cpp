@@ -1,6 +1,7 @@
 #include "vm/function.h"
 
 #include "runtime/native.h"
+#include "runtime/object_model.h"
 #include "vm/core.h"
 
 namespace eml::vm {
@@ -21,10 +22,6 @@ Ref call_function(Value self, const Args& arguments) {
   const Value result = run_call(code, registers);
   state.stack_top = registers;
   return Ref::adopt(result);
-}
-
-Ref bind_function(Value self, Value instance, Type* /*owner*/) {
-  return instance.is_absent() ? Ref(self) : rt::make_bound_method(self, instance);
 }
 
 Value renamed_or(Value self, Str* name, Value original) {
@@ -88,7 +85,7 @@ constinit Type function_type{{
     .traverse = rt::traverse_as<Function>,
     .call = call_function,
     .repr = repr_function,
-    .descriptor_get = bind_function,
+    .descriptor_get = rt::bind_as_method,
     .has_dict = true,
 }};
 

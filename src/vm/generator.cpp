@@ -7,6 +7,7 @@
 #include "library/host.h"
 #include "runtime/heap_walk.h"
 #include "runtime/native.h"
+#include "runtime/object_model.h"
 
 namespace eml::vm {
 namespace {
@@ -157,10 +158,26 @@ Ref exception_to_throw(const Args& arguments) {
     return raise(rt::type_error,
                  {"exceptions must be classes or instances deriving from BaseException, not ", rt::type_name(thrown)});
   }
-  if (value.is_none()) return rt::exception_from(thrown, "exceptions");
   if (rt::is_instance(value, *thrown.as<Type>())) return value;
-  return value.is<Tuple>() ? rt::call(thrown, Args{value.as<Tuple>()->items(), value.as<Tuple>()->size})
-                           : rt::call(thrown, {value});
+  const Args given = value.is<Tuple>() ? Args{value.as<Tuple>()->items(), value.as<Tuple>()->size}
+                                       : Args{&value, value.is_none() ? 0U : 1U};
+  Ref made = rt::call(thrown, given);
+  if (made->is<rt::Exception>()) return made;
+  // What goes wrong in making the exception is thrown in its place.
+  if (made) {
+    raise(rt::type_error, {"calling <class '", rt::full_type_name(thrown.as<Type>()),
+                           "'> should have returned an instance of BaseException, not ", rt::type_name(made)});
+  }
+  return rt::take_exception();
+}
+
+Ref throw_method(const Args& arguments) {
+  const Value traceback = arguments.count > 3 ? arguments[3] : Value::none();
+  if (!traceback.is_none() && !is_traceback(traceback))
+    return raise(rt::type_error, {"throw() third argument must be a traceback object"});
+  Ref exception = EML_TRY(exception_to_throw(arguments));
+  if (!traceback.is_none()) exception.as<rt::Exception>()->traceback = traceback;
+  return item_or_stop(throw_into(arguments[0].as<Generator>(), std::move(exception)));
 }
 
 Ref repr_generator(Value self) {
@@ -231,11 +248,7 @@ constexpr rt::MethodDef kMethods[] = {
      rt::Convention::NoArguments},
     {"send", [](const Args& arguments) { return item_or_stop(send(arguments[0].as<Generator>(), arguments[1])); },
      rt::Convention::OneArgument},
-    {"throw",
-     [](const Args& arguments) -> Ref {
-       return item_or_stop(throw_into(arguments[0].as<Generator>(), EML_TRY(exception_to_throw(arguments))));
-     },
-     rt::Convention::Positional, 1, 3},
+    {"throw", throw_method, rt::Convention::Positional, 1, 3},
     {"close", [](const Args& arguments) { return close(arguments[0].as<Generator>()); }, rt::Convention::NoArguments},
 };
 

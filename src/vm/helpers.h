@@ -64,6 +64,4 @@ inline constexpr std::array kHelpers = {
 };
 // clang-format on
 
-inline Ref none_or_failure(Status status) { return status.ok() ? Value::none() : Value::absent(); }
-
 }  // namespace eml::vm

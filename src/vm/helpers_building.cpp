@@ -1,6 +1,7 @@
 // Helpers that make or take apart functions, classes, containers and calls.
 #include "library/library.h"
 #include "runtime/containers.h"
+#include "runtime/native.h"
 #include "runtime/set.h"
 #include "vm/function.h"
 #include "vm/helpers.h"
@@ -19,6 +20,10 @@ std::string describe_callee(Value callee) {
   const Ref module = rt::find_attribute(callee, EML_NAME("__module__"));
   const bool qualified = module->is<Str>() && !rt::str_equal(module.as<Str>(), EML_NAME("builtins"));
   return rt::join_pieces({qualified ? rt::to_utf8(module.as<Str>()) + "." : "", name.as<Str>(), "()"});
+}
+
+rt::Failure not_defined(Str* name) {
+  return rt::raise_name_error(rt::name_error, name, {"name '", name, "' is not defined"});
 }
 
 Result<bool> is_mapping(Value value) {
@@ -65,24 +70,24 @@ Ref class_lookup(const Args& arguments) {
 
 Ref delete_class_name(const Args& arguments) {
   rt::DictEntry* entry = rt::dict_find_str(arguments[0].as<Dict>(), arguments[1].as<Str>());
-  if (entry == nullptr) return raise(rt::name_error, {"name '", arguments[1].as<Str>(), "' is not defined"});
+  if (entry == nullptr) return not_defined(arguments[1].as<Str>());
   rt::dict_remove(arguments[0].as<Dict>(), entry);
   return Value::none();
 }
 
 Ref delete_global(const Args& arguments) {
   Value& variable = *undisguise<Value>(arguments[0]);
-  if (variable.is_absent()) return raise(rt::name_error, {"name '", arguments[1].as<Str>(), "' is not defined"});
+  if (variable.is_absent()) return not_defined(arguments[1].as<Str>());
   replace(variable, Value::absent());
   return Value::none();
 }
 
 Ref delete_item(const Args& arguments) {
-  return none_or_failure(rt::set_item(arguments[0], arguments[1], Value::absent()));
+  return rt::none_after(rt::set_item(arguments[0], arguments[1], Value::absent()));
 }
 
 Ref delete_attribute(const Args& arguments) {
-  return none_or_failure(rt::set_attribute(arguments[0], arguments[1].as<Str>(), Value::absent()));
+  return rt::none_after(rt::set_attribute(arguments[0], arguments[1].as<Str>(), Value::absent()));
 }
 
 Ref make_slice(const Args& arguments) { return rt::make_slice(arguments[0], arguments[1], arguments[2]); }
@@ -106,22 +111,22 @@ Ref fill_dict(const Args& arguments) {
   return dict;
 }
 
-Ref set_add(const Args& arguments) { return none_or_failure(rt::set_add(arguments[0].as<rt::Set>(), arguments[1])); }
+Ref set_add(const Args& arguments) { return rt::none_after(rt::set_add(arguments[0].as<rt::Set>(), arguments[1])); }
 
 Ref set_update(const Args& arguments) {
-  return none_or_failure(rt::set_update(arguments[0].as<rt::Set>(), arguments[1]));
+  return rt::none_after(rt::set_update(arguments[0].as<rt::Set>(), arguments[1]));
 }
 
 Ref list_extend(const Args& arguments) {
   if (!rt::is_iterable(arguments[1]))
     return raise(rt::type_error, {"Value after * must be an iterable, not ", rt::type_name(arguments[1])});
-  return none_or_failure(rt::list_extend(arguments[0].as<List>(), arguments[1]));
+  return rt::none_after(rt::list_extend(arguments[0].as<List>(), arguments[1]));
 }
 
 Ref dict_update(const Args& arguments) {
   if (!EML_TRY(is_mapping(arguments[1])))
     return raise(rt::type_error, {"'", rt::type_name(arguments[1]), "' object is not a mapping"});
-  return none_or_failure(rt::dict_merge(arguments[0].as<Dict>(), arguments[1]));
+  return rt::none_after(rt::dict_merge(arguments[0].as<Dict>(), arguments[1]));
 }
 
 Ref list_to_tuple(const Args& arguments) { return rt::make_tuple(arguments[0].as<List>()->span()); }
@@ -133,7 +138,7 @@ Ref merge_keywords(const Args& arguments) {
     return raise(rt::type_error,
                  {describe_callee(arguments[2]), " argument after ** must be a mapping, not ", rt::type_name(mapping)});
   }
-  if (keywords->size == 0) return none_or_failure(rt::dict_merge(keywords, mapping));
+  if (keywords->size == 0) return rt::none_after(rt::dict_merge(keywords, mapping));
   const Ref added = rt::make_dict();
   EML_TRY(rt::dict_merge(added.as<Dict>(), mapping));
   size_t position = 0;

@@ -39,6 +39,7 @@ Ref positional_names(Type* type, int64_t count) {
 
 Ref match_sequence(const Args& arguments) {
   if (!rt::matches_as_sequence(arguments[0])) return rt::make_bool(false);
+  if (arguments[2].is_true() && arguments[1].as_small() == 0) return rt::make_bool(true);
   const int64_t length = EML_TRY(rt::length_of(arguments[0]));
   return rt::make_bool(arguments[2].is_true() ? length >= arguments[1].as_small() : length == arguments[1].as_small());
 }

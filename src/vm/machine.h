@@ -84,7 +84,7 @@ void start(const Options& options);
 // The caller has refused what the compiler lacks: async forms, `except*`, t-strings, `type` statements, type
 // parameters, dotted or relative imports and `metaclass=`. Any that remain are a rt::native_gap.
 rt::Status run_main(const Program& program);
-// Releases the variables of `__main__`, as Python does on exit, which closes files and suspended generators.
+// Closes suspended generators, as Python does on exit.
 void finish();
 
 // Runs one input in a `__main__` that persists, and returns the value of its last statement if that is an

@@ -94,7 +94,7 @@ Ref helper::import_star(const Args& arguments) {
   auto* importer = arguments[1].as<rt::Module>();
   if (const Value* listed = rt::module_variable(module, EML_NAME("__all__"), false);
       listed != nullptr && !listed->is_absent()) {
-    return none_or_failure(
+    return rt::none_after(
         rt::for_each(Ref(*listed), [&](const Ref& name) { return copy_variable(module, name, importer); }));
   }
   const Ref names = rt::dict_copy(module->addresses.as<Dict>());

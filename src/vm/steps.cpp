@@ -165,13 +165,8 @@ void move_run(const Step& step, Value* items) {
 }
 
 Flow step_make_list(const Step& step) {
-  Ref result = Ref::adopt(rt::allocate<List>(rt::list_type));
-  if (const auto count = static_cast<uint32_t>(step.instruction.c); count != 0) {
-    auto* list = result.as<List>();
-    list->items = static_cast<Value*>(rt::allocate_buffer(count * sizeof(Value)));
-    list->size = list->capacity = count;
-    move_run(step, list->items);
-  }
+  Ref result = make_unfilled_list(static_cast<uint32_t>(step.instruction.c));
+  move_run(step, result.as<List>()->items);
   return step.write(std::move(result));
 }
 

@@ -79,6 +79,15 @@ inline constexpr int64_t kMostCounted = int64_t{1} << 61;
 // A dict loop's progress is its position, with the number of items seen above it.
 inline constexpr int kDictSeenShift = 31;
 
+// The caller stores an owned value in every item before anything else can fail.
+inline Ref make_unfilled_list(uint32_t count) {
+  Ref result = Ref::adopt(rt::allocate<List>(rt::list_type));
+  auto* list = result.as<List>();
+  if (count != 0) list->items = static_cast<Value*>(rt::allocate_buffer(count * sizeof(Value)));
+  list->size = list->capacity = count;
+  return result;
+}
+
 // Of an exact string or list, between bounds that are small ints or None.
 Ref plain_slice(Value container, Value lower, Value upper);
 

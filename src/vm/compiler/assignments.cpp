@@ -11,11 +11,6 @@ using Event = TraceSite::Event;
 bool is_unpacking(const Node* target) { return target->is(Kind::Tuple) || target->is(Kind::List); }
 bool is_addition(const Node* node) { return node->is(Kind::BinOp) && node->op == Op::Add; }
 
-Node* const* find_starred(Nodes items) {
-  const auto found = std::find_if(items.begin(), items.end(), [](const Node* item) { return item->is(Kind::Starred); });
-  return found != items.end() ? &*found : nullptr;
-}
-
 bool is_evidently_numeric(const Node* node) {
   if (node->is(Kind::BinOp)) return node->op != Op::Add && node->op != Op::Multiply && node->op != Op::Modulo;
   return node->is(Kind::Integer) || node->is(Kind::Float) || node->is(Kind::UnaryOp);
@@ -36,7 +31,7 @@ void Compiler::compile_assignment(Nodes targets, const Node* value) {
     push(value);
     for (const Node* target : targets) assign(target, {mark, target == targets.back()}, Event::Assign);
   } else if (is_unpacking(first) && is_unpacking(value) && first->count == value->count &&
-             find_starred(first->children()) == nullptr && find_starred(value->children()) == nullptr) {
+             !has_starred(first->children()) && !has_starred(value->children())) {
     for (const Node* item : value->children()) push(item);
     assign_each(first->children(), mark, Event::Assign);
   } else {
@@ -74,8 +69,7 @@ void Compiler::assign(const Node* target, Operand value, Event event) {
 void Compiler::unpack_to(Nodes targets, Operand value) {
   const int32_t mark = top_;
   const auto count = static_cast<int32_t>(targets.size());
-  if (Node* const* starred = find_starred(targets)) {
-    const int64_t before = starred - targets.data();
+  if (const auto before = static_cast<int64_t>(starred_position(targets)); before < count) {
     value = apply_helper(Helper::UnpackStarred,
                          {value, constant(Value::small(before)), constant(Value::small(count - before - 1))});
   }

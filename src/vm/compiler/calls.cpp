@@ -28,8 +28,7 @@ constexpr BuiltinInstruction kBuiltinInstructions[] = {
 bool needs_spreading(const Node* call) {
   const Nodes arguments = call->args();
   const Nodes keywords = call->keywords();
-  return arguments.size() + keywords.size() > kMostInWindow ||
-         std::any_of(arguments.begin(), arguments.end(), [](const Node* node) { return node->is(Kind::Starred); }) ||
+  return arguments.size() + keywords.size() > kMostInWindow || has_starred(arguments) ||
          std::any_of(keywords.begin(), keywords.end(), [](const Node* node) { return node->text.empty(); });
 }
 

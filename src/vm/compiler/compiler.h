@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "base/function_ref.h"
 #include "vm/compiler/constants.h"
 #include "vm/compiler/emitter.h"
@@ -7,6 +9,13 @@
 #include "vm/tracing.h"
 
 namespace eml::vm {
+
+// The count of the items if none is starred.
+inline size_t starred_position(Nodes items) {
+  return std::find_if(items.begin(), items.end(), [](const Node* item) { return item->is(Kind::Starred); }) -
+         items.begin();
+}
+inline bool has_starred(Nodes items) { return starred_position(items) < items.size(); }
 
 // What the frames of one module share while it is compiled.
 struct ModuleContext {
@@ -193,12 +202,15 @@ class Compiler : Emitter {
   // patterns.cpp
   struct Captures {
     std::vector<const Node*> names;
+    std::unordered_map<std::string_view, int32_t> places;
     int32_t first = 0;
   };
+  Captures allocate_captures(Node* pattern);
   void compile_match(const Node* node);
   void match(const Node* pattern, int32_t subject, const Captures& captures, Label& failed);
   void match_alternative(const Node* pattern, int32_t subject, const Captures& captures, Label& failed, int32_t first);
   void match_sequence(const Node* pattern, int32_t subject, const Captures& captures, Label& failed);
+  void match_ends(const std::vector<const Node*>& parts, int32_t subject, const Captures& captures, Label& failed);
   void match_mapping(const Node* pattern, int32_t subject, const Captures& captures, Label& failed);
   void match_parts(const std::vector<const Node*>& patterns, Operand values, const Captures& captures, Label& failed);
   void capture(const Node* name, Operand value, const Captures& captures);

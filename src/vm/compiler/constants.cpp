@@ -55,10 +55,7 @@ Ref fold_items(Nodes items, int depth) {
 Ref fold_unary(const Node* node, int depth) {
   const Ref operand = node->op == Op::Not ? Ref() : fold(node->value(), depth);
   if (!is_number(operand)) return {};
-  const UnaryOp op = node->op == Op::Negate ? UnaryOp::Negative
-                     : node->op == Op::Plus ? UnaryOp::Positive
-                                            : UnaryOp::Invert;
-  return quietly(rt::unary_op(op, operand));
+  return quietly(rt::unary_op(unary_op_of(node->op), operand));
 }
 
 Ref fold_binary(const Node* node, int depth) {
@@ -135,6 +132,11 @@ BinaryOp binary_op_of(Op op) {
     case Op::BitAnd: return BinaryOp::And;
     default: return BinaryOp::Add;
   }
+}
+
+UnaryOp unary_op_of(Op op) {
+  if (op == Op::Negate) return UnaryOp::Negative;
+  return op == Op::Plus ? UnaryOp::Positive : UnaryOp::Invert;
 }
 
 Ref constant_value(const Node* node) { return fold(node, kFoldDepth); }

@@ -6,6 +6,7 @@
 namespace eml::vm {
 
 BinaryOp binary_op_of(Op op);
+UnaryOp unary_op_of(Op op);  // of any but `not`
 inline Opcode opcode_of(Op op) {
   return static_cast<Opcode>(static_cast<int>(Opcode::Add) + static_cast<int>(binary_op_of(op)));
 }

@@ -10,10 +10,7 @@ namespace {
 // A longer display is built item by item, which keeps frames small.
 constexpr size_t kMostAtOnce = 24;
 
-bool is_short_and_plain(Nodes items) {
-  return items.size() <= kMostAtOnce &&
-         std::none_of(items.begin(), items.end(), [](const Node* item) { return item->is(Kind::Starred); });
-}
+bool is_short_and_plain(Nodes items) { return items.size() <= kMostAtOnce && !has_starred(items); }
 
 // For a record: a dict from each key to None, which a copy of needs no hashing.
 Ref distinct_text_keys(Nodes items) {

@@ -94,10 +94,7 @@ Operand Compiler::operation(Opcode opcode, const Node* left, const Node* right, 
 
 Operand Compiler::evaluate_unary(const Node* node, int32_t destination) {
   if (node->op == Op::Not) return evaluate_by_branching(node, destination);
-  const UnaryOp op = node->op == Op::Negate ? UnaryOp::Negative
-                     : node->op == Op::Plus ? UnaryOp::Positive
-                                            : UnaryOp::Invert;
-  return operation(Opcode::Unary, node->value(), nullptr, destination, static_cast<uint32_t>(op));
+  return operation(Opcode::Unary, node->value(), nullptr, destination, static_cast<uint32_t>(unary_op_of(node->op)));
 }
 
 Operand Compiler::evaluate_subscript(const Node* node, int32_t destination) {

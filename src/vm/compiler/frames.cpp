@@ -1,6 +1,7 @@
 // Whole frames, and the statements that define them.
 #include <algorithm>
 
+#include "runtime/object_model.h"
 #include "vm/compiler/compiler.h"
 #include "vm/core.h"
 
@@ -261,7 +262,8 @@ Ref Compiler::names_stored_on_self(const Node* node) {
     }
     if (!target->is(Kind::Attribute) || !target->value()->is(Kind::Name) || target->value()->text != self) return;
     const Value name = rt::intern(mangle(node->text, target->text));
-    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+    if (names.size() < rt::kLongestLayout && std::find(names.begin(), names.end(), name) == names.end())
+      names.push_back(name);
   };
   for (Node* method : node->body()) {
     if (!method->is(Kind::FunctionDef) || method->params().empty()) continue;

@@ -9,10 +9,6 @@ namespace {
 
 constexpr int32_t kLoopRegisters = 3;
 
-bool has_starred(Nodes items) {
-  return std::any_of(items.begin(), items.end(), [](const Node* item) { return item->is(Kind::Starred); });
-}
-
 // How many items the target unpacks, or 0 unless that is a fixed number.
 size_t width_of(const Node* target) {
   return (target->is(Kind::Tuple) || target->is(Kind::List)) && !has_starred(target->children()) ? target->count : 0;

@@ -16,9 +16,7 @@ Str* Compiler::attribute_name(std::string_view name) const {
 
 int32_t Compiler::register_of(const Symbol* symbol) {
   if (variable(symbol).frame == frame_) return variable(symbol).index;
-  const std::vector<const Symbol*>& captured = module_.variables.of_frame(frame_).captured;
-  return code_->parameter_count() +
-         static_cast<int32_t>(std::find(captured.begin(), captured.end(), symbol) - captured.begin());
+  return code_->parameter_count() + module_.variables.of_frame(frame_).capture_positions.at(symbol);
 }
 
 // The register that an instruction can write to assign this target, or kAnywhere.

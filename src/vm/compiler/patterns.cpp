@@ -6,19 +6,26 @@
 namespace eml::vm {
 namespace {
 
-void collect_captures(Node* pattern, std::vector<const Node*>& names) {
-  walk(pattern, [&](const Node* node) {
-    const bool captures = node->is(Kind::MatchAs) || node->is(Kind::MatchStar) || node->is(Kind::MatchMapping);
-    const Node* name = captures ? node->target() : nullptr;
-    if (name != nullptr &&
-        std::none_of(names.begin(), names.end(), [&](const Node* seen) { return seen->text == name->text; })) {
-      names.push_back(name);
-    }
-    return true;
-  });
+bool is_wildcard(const Node* pattern) {
+  const bool is_bare = pattern->is(Kind::MatchStar) || (pattern->is(Kind::MatchAs) && pattern->pattern() == nullptr);
+  return is_bare && pattern->target() == nullptr;
 }
 
 }  // namespace
+
+Compiler::Captures Compiler::allocate_captures(Node* pattern) {
+  Captures captures{.first = top_};
+  walk(pattern, [&](const Node* node) {
+    const bool binds = node->is(Kind::MatchAs) || node->is(Kind::MatchStar) || node->is(Kind::MatchMapping);
+    const Node* name = binds ? node->target() : nullptr;
+    if (name != nullptr && !captures.places.contains(name->text)) {
+      captures.names.push_back(name);
+      captures.places[name->text] = allocate();
+    }
+    return true;
+  });
+  return captures;
+}
 
 void Compiler::compile_match(const Node* node) {
   const int32_t subject = push(node->value());
@@ -26,14 +33,11 @@ void Compiler::compile_match(const Node* node) {
   Label end;
   for (const Node* option : node->cases()) {
     offset_ = option->range.begin;
-    Captures captures;
-    collect_captures(option->pattern(), captures.names);
-    captures.first = allocate(static_cast<int32_t>(captures.names.size()));
+    const Captures captures = allocate_captures(option->pattern());
     Label failed;
     match_alternative(option->pattern(), subject, captures, failed, captures.first);
-    for (size_t i = 0; i < captures.names.size(); ++i) {
-      assign(captures.names[i], {captures.first + static_cast<int32_t>(i), true}, TraceSite::Event::Bind);
-    }
+    for (const Node* name : captures.names)
+      assign(name, {captures.places.at(name->text), true}, TraceSite::Event::Bind);
     top_ = captures.first;
     if (option->test() != nullptr) branch(option->test(), false, failed);
     drop_to(subject);
@@ -67,9 +71,7 @@ void Compiler::match_alternative(const Node* pattern, int32_t subject, const Cap
 }
 
 void Compiler::capture(const Node* name, Operand value, const Captures& captures) {
-  const auto found = std::find_if(captures.names.begin(), captures.names.end(),
-                                  [&](const Node* seen) { return seen->text == name->text; });
-  emit(Opcode::Move, captures.first + static_cast<int32_t>(found - captures.names.begin()), value);
+  emit(Opcode::Move, captures.places.at(name->text), value);
 }
 
 // It leaves the subject in place.
@@ -136,15 +138,37 @@ void Compiler::match_sequence(const Node* pattern, int32_t subject, const Captur
   const auto star =
       std::find_if(parts.begin(), parts.end(), [](const Node* part) { return part->is(Kind::MatchStar); });
   const bool has_star = star != parts.end();
-  const Operand least = constant(Value::small(static_cast<int64_t>(parts.size()) - (has_star ? 1 : 0)));
+  const Operand least = constant(Value::small(std::ssize(parts) - (has_star ? 1 : 0)));
   jump(failed, Opcode::JumpIfTrue,
        apply_helper(Helper::MatchSequence, {subject, least, constant(Value::boolean(has_star))}), {}, false);
   top_ = mark;
+  if (std::all_of(parts.begin(), parts.end(), is_wildcard)) return;
+  if (has_star && is_wildcard(*star)) return match_ends(parts, subject, captures, failed);
   const Operand values =
       has_star ? apply_helper(Helper::UnpackStarred, {subject, constant(Value::small(star - parts.begin())),
                                                       constant(Value::small(parts.end() - star - 1))})
                : Operand(subject);
   match_parts(parts, values, captures, failed);
+}
+
+// Around `*_` the items are read by index, so the subject's length costs nothing.
+void Compiler::match_ends(const std::vector<const Node*>& parts, int32_t subject, const Captures& captures,
+                          Label& failed) {
+  bool is_after_star = false;
+  for (int64_t i = 0; i < std::ssize(parts); ++i) {
+    is_after_star |= parts[i]->is(Kind::MatchStar);
+    if (is_wildcard(parts[i])) continue;
+    const int32_t item = allocate();
+    Operand index = constant(Value::small(is_after_star ? std::ssize(parts) - i : i));
+    if (is_after_star) {
+      emit(Opcode::Len, item, subject);
+      emit(Opcode::Subtract, item, {item, true}, index);
+      index = {item, true};
+    }
+    emit(Opcode::GetItem, item, subject, index);
+    match(parts[i], item, captures, failed);
+    drop_to(item);
+  }
 }
 
 void Compiler::match_mapping(const Node* pattern, int32_t subject, const Captures& captures, Label& failed) {

@@ -139,9 +139,9 @@ void Variables::capture(const Symbol& symbol, const Scope* from) {
   }
   for (const Scope* frame = frame_of(from); frame != home; frame = frame_of(frame->parent)) {
     variables_[symbol.id].storage = Storage::Cell;
-    std::vector<const Symbol*>& captured = frames_[frame].captured;
-    if (std::find(captured.rbegin(), captured.rend(), &symbol) != captured.rend()) return;
-    captured.push_back(&symbol);
+    FrameVariables& inner = frames_[frame];
+    if (!inner.capture_positions.emplace(&symbol, static_cast<int32_t>(inner.captured.size())).second) return;
+    inner.captured.push_back(&symbol);
   }
 }
 

@@ -31,6 +31,7 @@ struct Variable {
 struct FrameVariables {
   std::vector<const Symbol*> owned;     // parameters first, then those of its inlined comprehensions too
   std::vector<const Symbol*> captured;  // from frames around it
+  std::unordered_map<const Symbol*, int32_t> capture_positions;
 };
 
 // Decides where each of a module's variables lives. Comprehensions have no frames of their own, and neither has a

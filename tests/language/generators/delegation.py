@@ -92,3 +92,25 @@ for action in (lambda: running.send(1), lambda: next(running), lambda: running.t
         print(error)
 last = guarded("exit")
 next(last)
+
+
+class NotAnError(Exception):
+    def __new__(cls, *arguments):
+        return 5
+
+
+def reporter():
+    while True:
+        try:
+            yield
+        except Exception as error:
+            print("inside:", repr(error))
+
+
+for arguments in (NotAnError,), (NotAnError, 1), (NotAnError, (1, 2)), (KeyError, (1, 2)), (KeyError, None, 5):
+    running = reporter()
+    next(running)
+    try:
+        running.throw(*arguments)
+    except TypeError as error:
+        print("outside:", error)

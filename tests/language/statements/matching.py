@@ -63,3 +63,28 @@ for subject in (Point(1, 2), 5):
                 pass
     except TypeError as error:
         print(error)
+
+
+class Logged(list):
+    def __len__(self):
+        print("len")
+        return super().__len__()
+
+    def __getitem__(self, index):
+        print("item", index)
+        return super().__getitem__(index)
+
+    def __iter__(self):
+        print("iter")
+        return super().__iter__()
+
+
+for subject in Logged([1, 2, 3]), range(10**18):
+    match subject:
+        case [_, _]:
+            print("two")
+        case [first, *_, _, last]:
+            print(first, last)
+    match subject:
+        case [*_]:
+            print("any")
