@@ -8,6 +8,7 @@
 #include "runtime/errors.h"
 #include "runtime/native.h"
 #include "runtime/numbers.h"
+#include "runtime/object_model.h"
 #include "runtime/operations.h"
 #include "runtime/sequences.h"
 #include "runtime/set.h"
@@ -21,14 +22,6 @@ using namespace rt;
 
 constexpr size_t kMaxDepth = 1000;
 constexpr uint64_t kMaxBytesPerCharacter = 4;
-
-// The built-in type whose layout a value has. Its operations are native, whatever a subclass overrides.
-Type* native_type_of(Value value) {
-  Type* type = type_of(value);
-  if (!type->is_class) return type;
-  return *std::find_if(type->details->mro.begin(), type->details->mro.end(),
-                       [](Type* base) { return !base->is_class; });
-}
 
 bool class_module_is(Type* type, std::string_view module) {
   const Value* name = type->is_class ? find_in_type(type, EML_NAME("__module__")) : nullptr;
@@ -87,7 +80,7 @@ class Printer {
         out_ += "<bound method ";
         print_method_name(value.as<BoundMethod>()->function);
         out_ += " of ";
-        print(value.as<BoundMethod>()->receiver);
+        print_part(value, value.as<BoundMethod>()->receiver);
         out_ += '>';
         break;
       default: print_other(value, name);
@@ -95,7 +88,7 @@ class Printer {
   }
 
   void print_other(Value value, std::string_view name) {
-    Type* native = native_type_of(value);
+    Type* native = builtin_base_of(type_of(value));
     const std::string_view native_name = native->spec.name;
     if (vm::is_traceback(value)) {
       out_ += "None";
@@ -106,7 +99,7 @@ class Printer {
       print_iterable(value, native);
     } else if (const Ref wrapped =
                    name == "functools._lru_cache_wrapper" ? native_attribute(value, "__wrapped__") : Ref()) {
-      print(wrapped);
+      print_part(value, wrapped);
     } else {
       out_.append("<").append(name).append(" object>");
     }
@@ -114,7 +107,7 @@ class Printer {
 
   // For a value that holds no others. Only an int past the limit on digits fails.
   void print_natively(Value value) {
-    Type* native = native_type_of(value);
+    Type* native = builtin_base_of(type_of(value));
     if (const Ref text = native->spec.repr(value)) {
       append_utf8(out_, text.as<Str>());
     } else {
@@ -168,6 +161,8 @@ class Printer {
     out_ += close;
   }
 
+  void print_part(Value whole, Value part) { print_items(whole, "", {&part, 1}, ""); }
+
   void print_items(Value container, std::string_view open, std::span<const Value> items, std::string_view close) {
     print_each(container, open, items.size(), close, [&](size_t i) { print(items[i]); });
   }
@@ -194,7 +189,7 @@ class Printer {
     if (is_named) out_.append(short_type_name(type)).append("(");
     const Ref factory = short_type_name(type) == "defaultdict" ? native_attribute(value, "default_factory") : Ref();
     if (factory) {
-      print(factory);
+      print_part(value, factory);
       out_ += ", ";
     }
     const bool is_counter =
