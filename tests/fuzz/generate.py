@@ -5,6 +5,7 @@ import re
 import textwrap
 
 import grammar
+from prelude import CLASSES, PRELUDE
 
 HOLE = re.compile(r"\$([a-z_]+)")
 SMALL_INTS = [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 10, 16, -1, -1, -2, -3]
@@ -119,7 +120,7 @@ class Program:
         """Adds new variables of some kinds, and returns the statements that set them."""
         lines = []
         for kind, values in grammar.VARIABLES.items():
-            count = {"i": 3, "l": 2}.get(kind, 1) if self.random.random() < share else 0
+            count = {"i": 3, "l": 2, "v": 2}.get(kind, 1) if self.random.random() < share else 0
             names = [self.fresh(kind) for _ in range(count)]
             lines += [f"{name} = {self.expand(self.random.choice(values))}" for name in names]
             self.variables[kind] = names * 2 + self.variables.get(kind, [])
@@ -160,7 +161,7 @@ class Program:
         return {name for names in self.variables.values() for name in names}
 
     def text(self):
-        lines = [grammar.CLASSES.rstrip(), *self.declare(1)]
+        lines = [CLASSES.rstrip(), *self.declare(1)]
         names = sorted(self.visible())
         for _ in range(self.random.randint(0, 3)):
             lines.append(self.function(names))
@@ -171,9 +172,10 @@ class Program:
             )
             lines.append(loop)
         lines.append(f"print({self.seed}, log[0])\nlog[0] = 0")
-        lines.append(f"for value in ({', '.join(names)}):\n    show(value)")
+        shown = [name for name in names if name not in self.variables["c"]]
+        lines.append(f"for value in ({', '.join(shown)}):\n    show(value)")
         return "\n".join(lines).replace("@@", str(self.seed)) + "\n"
 
 
 def generate(seeds):
-    return grammar.PRELUDE + "".join(Program(seed).text() for seed in seeds)
+    return PRELUDE + "".join(Program(seed).text() for seed in seeds)

@@ -4,6 +4,8 @@ A hole is a lower-case word after `$`:
   $int $float $num $bool $str $list $dict $set $obj $any   an expression of that type; a `num` changes type as it runs
   $i $f $n $s $l $d $z $o $r $g                            a variable: those types in order, then a list of floats and
                                                            a list of lists
+  $b $q $w $t $u $v $c                                     a bytearray, a deque, a list of strs, a dict keyed by strs
+                                                           and tuples, a pair, any value, and a function of an int
   $k $edge $real $text                                     a small int, an int near a limit, a float and a str literal
   $block $loop                                             an indented suite; a loop's may hold break and continue
   $fresh                                                   a new name, the same all through one template
@@ -13,81 +15,6 @@ A hole is a lower-case word after `$`:
 
 Every template grows its value by a bounded amount, so that no loop can exhaust time or memory. NaN and strs stay out
 of sets and `in` tests, where identity and hashing are free to differ.
-"""
-
-PRELUDE = """\
-import functools
-import heapq
-import itertools
-from collections import Counter, defaultdict, deque, namedtuple
-Pair = namedtuple("Pair", "left right")
-log = [0]
-def note(value):
-    log[0] = (log[0] * 31 + (value if type(value) is int else sum(repr(value)[-40:].encode()))) % 1000003
-    return value
-def risky(value):
-    if value % 7 == 3:
-        raise ValueError(value % 100)
-    return value
-def caught(error):
-    note(sum(repr(error).encode()))
-def show(value):
-    try:
-        text = repr(value)
-    except ValueError:
-        text = "too many digits"
-    print(text[:150], len(text), sum(text.encode()))
-def counter(limit):
-    try:
-        for index in range(limit):
-            sent = yield index * index
-            if sent:
-                yield from (sent, -sent)
-    finally:
-        note(limit)
-class Guard:
-    def __init__(self, swallows):
-        self.swallows = swallows
-    def __enter__(self):
-        return note(4)
-    def __exit__(self, kind, error, trace):
-        note(kind is None)
-        return self.swallows
-"""
-
-# Each program has classes of its own, since it may change them. `@@` is the program's number.
-CLASSES = """\
-class Cell@@:
-    scale = 2
-    __match_args__ = ("x", "y")
-    def __init__(self, x, y):
-        self.x = x
-        self.y = y
-        self.items = [x]
-        self.text = ""
-    def step(self, by=1):
-        self.x += by
-        return self.x
-    @property
-    def size(self):
-        return self.x * self.scale
-    @size.setter
-    def size(self, value):
-        self.x = value // 2
-    def __add__(self, other):
-        return self.x + 1
-    __radd__ = __add__
-    def __getitem__(self, index):
-        return self.items[index]
-    def __repr__(self):
-        return f"{type(self).__name__}({self.x}, {self.y}, {self.items[-4:]}, {len(self.items)}, {self.text[-9:]})"
-class Twin@@(Cell@@):
-    scale = -3
-    def __init__(self, x, y):
-        self.extra = 0
-        super().__init__(x, y)
-    def step(self, by=2):
-        return super().step(by) - 1
 """
 
 VARIABLES = {
@@ -101,6 +28,13 @@ VARIABLES = {
     "o": ["Cell@@($k, $real)", "Twin@@($k, $k)"],
     "r": ["[$real, $real, $real]"],
     "g": ["[[$k, $k], [$k, 1, 2]]", "[[1, 2]] * 3"],
+    "b": ["bytearray(5)", "bytearray(b'abc')"],
+    "q": ["deque([$k, $k], 9)", "deque(range(4))"],
+    "w": ["[$text, $text]", "[str(number) for number in range(90)]"],
+    "t": ["{'a': $k, 'ab': 2, (0, 1): 3}", "defaultdict(int)", "OrderedDict(a=1, b=2)", "Counter('abca')"],
+    "u": ["($k, $k)", "Pair($k, $edge)"],
+    "v": ["None", "$k", "$text"],
+    "c": ["abs", "accumulator($k)", "lambda x: x + 1"],
 }
 
 EDGES = "2**31-1 -2**31 2**32 2**53+1 2**61-1 2**62-1 2**62-40 2**62 -2**62 -2**62+40 2**63-1 -2**63 2**64 3037000500"
@@ -128,7 +62,8 @@ LEAVES = {
     "dict": templates("$d"),
     "set": templates("$z"),
     "obj": templates("$o"),
-    "any": templates("$i ;; $f ;; $n ;; $s ;; $l ;; $o ;; None"),
+    "any": templates("$i ;; $f ;; $n ;; $s ;; $l ;; $o ;; None ;; 2* $v ;; $u"),
+    "key": templates("2* $text ;; $s[:2] ;; ($i % 2, 1) ;; ($i % 3)"),
 }
 
 EXPRESSIONS = {
@@ -146,13 +81,21 @@ EXPRESSIONS = {
         sum($fresh % 5 for $fresh in range(1, $k + 1) if $fresh != $i) ;; (lambda x, y=$k: x - y + $i)($int)
         Pair($int, right=$int).left ;; ($int, $int)[$bool] ;; hash(($int, $k))
         functools.reduce(lambda a, b: a * 3 - b, $l[:5], $k) ;; next(iter($d), $k) ;; $int.bit_length() ;; 4* $call
+        (($int * $int + $int) % $edge) ;; (($i * 6364136223846793005 + $i) & 4611686018427387903) ;; $b[$k] ;; $q[$k]
+        $b[$int % len($b)] ;; b"xyz"[$int % 3] ;; $t[$key] ;; 2* $t.get($key, $k) ;; $u[$k % 2] ;; 2* $c($int)
+        math.floor($float % 1e19) ;; math.gcd($int, $k) ;; math.isqrt($int) ;; pow($int, 5, 97) ;; (($int % 99) ** 3)
+        $o.twice($int) ;; Cell@@.twice($k) ;; $o.make($int).x ;; ($o * $k) ;; spread($int, *$l[:3], shift=$k, **{"z": 1})
+        spread($int, $k, other=$i) ;; depth($int % 12) ;; cached($int % 7) ;; $l[Odd($int)] ;; Odd($int).missing
+        Row($l[:3])[0] ;; (Count($k) + $int) ;; int($bool) ;; int(str($int % 1000)) ;; sum(Countdown($k)) ;; sum($u)
+        bisect.bisect($l[:9], $int) ;; len($w) ;; $w.index($str) ;; operator.sub($int, $int) ;; round($int, -1)
     """),
     "float": templates("""
         3* ($float + $float) ;; 2* ($float - $float) ;; 3* ($float * $float) ;; 2* ($float / $float) ;; ($float * $int)
         ($int + $float) ;; ($int / $int) ;; ($int / $k) ;; ($float // $real) ;; ($float % $float) ;; (-$float)
         abs($float) ;; float($int) ;; (abs($float) ** 0.5) ;; ($float ** 2) ;; min($float, $float) ;; max($float, $real)
         $r[$int % 3] ;; sum($r[:30]) ;; sum($fresh * $f for $fresh in $r[:6]) ;; ($float if $bool else $float)
-        round($float, 2) ;; note($float)
+        round($float, 2) ;; note($float) ;; math.sqrt($float) ;; math.sqrt($int) ;; math.fabs($float) ;; ($float / 4)
+        round(math.sin($float), 6) ;; round(math.log($float), 6) ;; float($bool) ;; ($f * 1e308 * 0.0)
     """),
     "num": templates("""
         3* ($num + $num) ;; 2* ($num - $num) ;; 2* ($num * $k) ;; ($num * $real) ;; ($num // $k) ;; ($num % $k)
@@ -167,14 +110,19 @@ EXPRESSIONS = {
         ($int % 9 not in $dict) ;; ($int in $set) ;; ($text in $str) ;; ($int in (1, 2, 5)) ;; ($int in range($k, 50))
         ($l is $list) ;; ($o is not $o) ;; ($n is None) ;; (not $any) ;; 2* ($bool and $bool) ;; 2* ($bool or $bool)
         bool($num) ;; isinstance($num, int) ;; isinstance($obj, Twin@@) ;; any($fresh > $i for $fresh in $l[:9])
-        all([$bool, $bool]) ;; (($int, $str) < ($int, $str)) ;; ($set <= $z)
+        all([$bool, $bool]) ;; (($int, $str) < ($int, $str)) ;; ($set <= $z) ;; 3* ($v == $v) ;; 2* ($same_v == $same_v) ;; ($v != $any)
+        ($same_n != $same_n) ;; ($v is None) ;; 2* ($str in $w) ;; 2* ($key in $t) ;; ($str[:1] in "abé ")
+        ($key in ("a", (0, 1), None, 2)) ;; $str[:1].isalpha() ;; $str[-1:].isdigit() ;; $str.startswith("a")
+        ($str[:1] <= "b") ;; ($u == $u) ;; ($u < $u) ;; ($bool & $bool) ;; ($bool ^ $bool) ;; ($bool == $bool)
+        bool(Odd($int)) ;; ($int in Odd($int)) ;; (Odd($int) < Odd($int)) ;; isinstance($v, (str, tuple)) ;; bool($q)
     """),
     "str": templates("""
         3* ($str + $str[:3]) ;; ($text + $str) ;; ($str[:4] * ($k % 4)) ;; $str[$k:] ;; $str[::-1] ;; $str[$k:$k]
         $str[$k] ;; str($int % 1000) ;; repr($float) ;; f"{$i % 999:>4}|{$f:.3g}|{$s[:3]!r}" ;; f"{$s}{$i % 10}"
         ("%d:%s" % ($int % 99, $str)) ;; $str.upper() ;; $str.strip() ;; $str.replace("a", "b")
         "-".join($str[:9].split()) ;; chr($int % 600 + 32) ;; note($str) ;; ($str if $bool else $text)
-        "".join([$fresh for $fresh in $s[:12] if $fresh != "a"]) ;; "{}/{:3}".format($str, $k)
+        "".join([$fresh for $fresh in $s[:12] if $fresh != "a"]) ;; "{}/{:3}".format($str, $k) ;; $w[$k]
+        $str[:1].lower() ;; $b[:4].hex() ;; json.dumps([$i % 9, $s[:3]]) ;; f"{$n}" ;; type($v).__name__
     """),
     "list": templates("""
         4* ($list + [$int]) ;; ([$int] + $list) ;; ($list + $list[:2]) ;; ($list[:3] * ($k % 4)) ;; $list[:]
@@ -184,6 +132,9 @@ EXPRESSIONS = {
         [a * b for a in range(3) for b in $l[:2]] ;; list($dict) ;; list($set) ;; list(map(abs, $list))
         list(counter($k)) ;; list(itertools.accumulate($l[:9])) ;; ($list if $bool else $l) ;; ($list or [$k])
         note($list[:9]) ;; list(deque($list, 4)) ;; heapq.nsmallest(3, $list[:20]) ;; list($d.values())
+        list($b) ;; list($q) ;; list($u) ;; list($t.values()) ;; copy.deepcopy($g[:2])[0] ;; list(reversed($list))
+        list(map($c, $l[:9])) ;; list(filter(None, $list)) ;; list(itertools.islice(($fresh + $i for $fresh in $l), 5))
+        [f() for f in [lambda: $fresh + $i for $fresh in range(3)]]
     """),
     "dict": templates("""
         {**$dict, $int % 30: $int} ;; dict($dict) ;; {$fresh % 7: $i for $fresh in $l[:9]} ;; ($dict | $d)
@@ -193,6 +144,7 @@ EXPRESSIONS = {
     """),
     "obj": templates("Cell@@($int, $num) ;; Twin@@($int, $float) ;; 3* ($o if $bool else $obj)"),
     "any": templates("$int ;; $float ;; $num ;; $bool ;; $str ;; $list ;; $obj ;; ($int, $str) ;; $dict ;; $set"),
+    "key": templates("$str[:2] ;; ($int % 3, $k % 2) ;; ($str[:1], $bool) ;; ($int % 3 * 1.0) ;; $bool ;; None"),
 }
 
 SIMPLE = templates("""
@@ -211,7 +163,17 @@ SIMPLE = templates("""
     2* $o.x += $int ;; 2* $o.y = $num ;; $o.size = $int ;; $o.items = $l ;; 2* $same_o.items = $same_o.items + [$int]
     $o.items.append($int) ;; $l = $o.items ;; 2* $o = $obj ;; $o.scale = $k ;; Cell@@.scale = $k ;; $o.extra = $int
     Twin@@.step = lambda self, by=0: self.x - by ;; 3* note($any) ;; 2* $call ;; assert $bool or $bool, $k ;; $jump
-    $jump
+    $jump ;; 2* $i, $i = divmod($int, $k) ;; $i, $i = halves($int) ;; $i, $i = ordered($int, $int) ;; $i, $i = $u
+    $n, $n = ordered($num, $num) ;; $u = $int, $int ;; $u = halves($i) ;; $u = Pair($int, $k) ;; $o[$k] = $int
+    $o[0] += $k ;; 2* $same_s = $same_s + $str[:2] + $text ;; $same_o.text = $same_o.text + $text + $s[:1]
+    $same_i = $same_i + $int + $int ;; $b[$k] = $int % 300 ;; $b.append($int % 256) ;; $b[$int % len($b)] ^= 1
+    $q.append($int) ;; $i = $q.popleft() ;; $q.rotate($k) ;; $w.append($str[:5]) ;; $w[$k] = $str[:5] ;; $w = $w[1:]
+    $same_w[0] = $same_w[0] + $text ;; 2* $t[$key] = $int ;; 2* $t[$key] += $k ;; $t.pop($key, 0) ;; $t = $t
+    $t.setdefault($key, $k) ;; 2* $v = $any ;; 2* $v = (None, $i, $s, $u, $i)[$int % 5] ;; $v = $v
+    $v = $v if $int % 40 else (Odd($i), $f * 1e308 * 0.0, Count(2))[$i % 3] ;; $c = accumulator($int)
+    $c = (abs, risky, cached, Odd(2), $o.twice, doubled(abs), lambda x: x - $i)[$int % 8]
+    $c = functools.partial(spread, shift=$k) ;; $o = $o.make($int) ;; $o.step = lambda by=0: by ;; del $o.extra
+    Cell@@.twice = staticmethod(abs) ;; $i <<= $k % 3 ;; $i |= $k ;; $l *= $k % 2 ;; $d |= {$k: $i}
 """)
 
 COMPOUND = templates("""
@@ -226,6 +188,13 @@ COMPOUND = templates("""
     match $any: |>     case 0 | 1 | "a": |>         $i += 1 |>     case [int($i), *_] if $bool: |>         pass \
 |>     case Cell@@(int($i), _): |>         note(5) |>     case float() | None: |>         $f = $float
     $fresh = counter($k % 5 + 2) |> try: |>     $i = next($fresh) + $fresh.send($int) |> finally: |>     $fresh.close()
+    try: |>     if $bool: |>         raise Fault($int) |> except Fault as error: |>     $i = error.code |> $block
+    try: |> $block |> except TypeError: |>     note(1) |>     raise
+    $fresh = $int |> if $bool: |>     del $fresh |> note($fresh)
+    match $dict: |>     case {0: 1, **$fresh}: |>         note(len($fresh)) |>     case {1: $i}: |>         pass
+    match $list: |>     case [$i, *_, 0]: |>         pass |>     case [_, *$l]: |>         note(2)
+    if ($v := $any) and $bool: |> $block
+    if Odd($int) or $v: |> $block
 """)
 
 LOOPS = templates("""
@@ -242,5 +211,11 @@ LOOPS = templates("""
     for _, $i in zip(range($count), $d): |> $loop
     for $s in $str[:$count]: |> $loop
     for $n in ([$k] * $count + [$real, $edge, True]): |> $loop
-    for $i in list(counter($count)): |> $loop
+    2* for $i in counter($count): |> $loop
+    for $i in Countdown($count): |> $loop
+    for $i in ($fresh * 3 for $fresh in range($count)): |> $loop
+    for $i in range($k, $count, $k): |> $loop
+    for $i in reversed(range($count)): |> $loop
+    for $v in ([None, $k, $text, ($k,)] * $count)[:$count] + [Odd($k), $f * 1e308 * 0.0]: |> $loop
+    $fresh = 0 |> for $v, $i in $t.items(): |>     $fresh += 1 |>     if $fresh > $count: |>         break |> $loop
 """)

@@ -13,7 +13,7 @@ from check import WAYS, InvalidProgram, check
 from generate import generate
 from shrink import shrink
 
-PROGRAMS_IN_A_FILE = 40
+PROGRAMS_IN_A_FILE = 20
 SHRINKING_SECONDS = 3
 
 
