@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -45,22 +47,27 @@ double now_in_seconds() {
   _exit(status);
 }
 
-// Reads until the child closes its streams or breaks a limit.
-void capture(const std::array<Pipe, kStreamCount>& pipes, const ChildOptions& options, ChildResult& result) {
+// Reads until the child has closed its streams and ended, or breaks a limit.
+void capture(pid_t child, const std::array<Pipe, kStreamCount>& pipes, const ChildOptions& options,
+             ChildResult& result) {
   const double deadline = now_in_seconds() + options.seconds;
   const std::array<std::string*, kStreamCount> texts{&result.output, &result.errors, &result.report};
-  std::array<pollfd, kStreamCount> streams{};
-  for (int i = 0; i < kStreamCount; ++i) streams[i] = {pipes[i].reader.number(), POLLIN, 0};
-  for (int open = kStreamCount; open > 0 && !result.flooded;) {
+  // Readable once the child has ended. On a kernel too old to have it, only the streams are watched.
+  const Descriptor ending(static_cast<int>(syscall(SYS_pidfd_open, child, 0)));
+  std::array<pollfd, kStreamCount + 1> watched{};
+  for (int i = 0; i < kStreamCount; ++i) watched[i] = {pipes[i].reader.number(), POLLIN, 0};
+  watched.back() = {ending.number(), POLLIN, 0};
+  const auto is_open = [](const pollfd& each) { return each.fd >= 0; };
+  while (std::ranges::any_of(watched, is_open) && !result.flooded) {
     const double left = deadline - now_in_seconds();
     result.timed_out = options.seconds > 0 && left <= 0;
     if (result.timed_out) return;
-    if (poll(streams.data(), kStreamCount, options.seconds > 0 ? static_cast<int>(left * 1000) + 1 : -1) <= 0) continue;
+    if (poll(watched.data(), watched.size(), options.seconds > 0 ? static_cast<int>(left * 1000) + 1 : -1) <= 0)
+      continue;
     for (int i = 0; i < kStreamCount; ++i) {
-      if (streams[i].revents == 0 || read_some(streams[i].fd, *texts[i]) > 0) continue;
-      streams[i].fd = -1;
-      --open;
+      if (watched[i].revents != 0 && read_some(watched[i].fd, *texts[i]) <= 0) watched[i].fd = -1;
     }
+    if (watched.back().revents != 0) watched.back().fd = -1;
     result.flooded = result.output.size() + result.errors.size() + result.report.size() > options.max_output;
   }
 }
@@ -76,7 +83,7 @@ ChildResult run_child(FunctionRef<int()> body, const ChildOptions& options) {
   for (Pipe& pipe : pipes) pipe.writer.close();
 
   ChildResult result;
-  capture(pipes, options, result);
+  capture(child, pipes, options, result);
   if (result.timed_out || result.flooded) kill(child, SIGKILL);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {

@@ -53,7 +53,7 @@ int transpile_command(const Arguments& arguments) {
     throw Failure("E_CPP_UNSUPPORTED: this implementation has no C++ target; `eml run` already runs programs natively");
   }
   if (target != "python") throw Failure("unknown target '" + target + "'; the only target is python");
-  cache_path(arguments);
+  cache_path(arguments);  // Only checked: the cache has no effect on a translation.
   const std::optional<std::string> module = arguments.value("module");
   if (module.has_value() != arguments.operands.empty())
     throw Failure("transpile takes one file or folder, or else --module NAME");

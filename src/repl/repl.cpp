@@ -102,8 +102,11 @@ class Session {
   }
 
   void evaluate(const std::string& input) {
+    std::unique_ptr<Program> loaded = load(input);
+    // Every input's program is kept, and this list grows with the session.
+    const std::vector<std::string> declared = std::move(loaded->declared_names);
     try {
-      application_.replace_main(load(input));
+      application_.replace_main(std::move(loaded));
     } catch (const Failure& failure) {
       write_standard_error(std::string(failure.what()) + "\n");
       return;
@@ -118,7 +121,7 @@ class Session {
     const Program& program = application_.main();
     const std::optional<engine::Outcome> failure =
         run_and_echo(program).ok() ? std::nullopt : std::optional(engine::take_outcome());
-    remember_names(program);
+    remember_names(declared, names_.aliases_list || program.aliases_list);
     if (!failure) return;
     if (!rt::flush_streams().ok()) rt::take_exception();
     write_standard_error(failure->report);
@@ -127,14 +130,13 @@ class Session {
   }
 
   // `x^+1` adds to x only if x has a value, so a name whose assignment failed, or that was deleted, is not declared.
-  void remember_names(const Program& program) {
-    const LoadOptions earlier = std::exchange(names_, {});
-    std::unordered_set<std::string_view> declared(earlier.declared.begin(), earlier.declared.end());
-    declared.insert(program.declared_names.begin(), program.declared_names.end());
+  void remember_names(const std::vector<std::string>& declared, bool aliases_list) {
+    const std::unordered_set<std::string_view> candidates(declared.begin(), declared.end());
+    names_ = {};
     for (const auto& [name, value] : vm::interactive_variables()) {
       names_.bound.push_back(name);
-      if (declared.contains(name)) names_.declared.push_back(name);
-      if (name == "lst") names_.aliases_list = earlier.aliases_list || program.aliases_list;
+      if (candidates.contains(name)) names_.declared.push_back(name);
+      if (name == "lst") names_.aliases_list = aliases_list;
     }
   }
 

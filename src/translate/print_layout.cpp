@@ -60,9 +60,9 @@ void Printer::map_lines(std::uint32_t source_line) {
 
 void Printer::write_line(std::string_view text, std::uint32_t source_line) {
   // We write UTF-8, and Python would believe a comment on the first two lines that said otherwise.
-  constexpr std::size_t kFirstLines = 1000;
-  if (!is_eml() && out_.size() < kFirstLines && text.starts_with('#') && declares_other_encoding(text)) {
+  if (!is_eml() && !is_past_coding_lines_ && text.starts_with('#') && declares_other_encoding(text)) {
     out_.append(std::max<std::ptrdiff_t>(2 - std::ranges::count(out_, '\n'), 0), '\n');
+    is_past_coding_lines_ = true;
   }
   out_.append(indent_, ' ');
   out_ += text;

@@ -131,6 +131,7 @@ class Printer {
   int unbroken_ = 0;
   int field_depth_ = 0;
   bool at_block_start_ = true;
+  bool is_past_coding_lines_ = false;
 };
 
 }  // namespace eml

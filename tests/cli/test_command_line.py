@@ -67,9 +67,10 @@ class CommandLineTest(CliTest):
     def test_a_full_disk_is_an_error(self):
         self.write("a.py", "print(1)\n")
         inputs = {"repl": "1^0\n", "fmt": "1^0\n", "mcp": "?\n", "lsp": "Content-Length: 1\r\n\r\n?"}
-        operands = {"compress": ["a.py"], "suggest": ["a.py"], "fmt": ["-"], "studio": ["--port=0"], "test": ["--dir=."]}
+        operands = {"compress": "a.py", "suggest": "a.py", "fmt": "-", "studio": "--port=0", "test": "--dir=."}
+        operands |= dict.fromkeys(["repl", "mcp", "lsp", "help"], "--")
         for command in self.commands():
-            words = [command, *operands.get(command, [] if command in [*inputs, "help"] else ["a.eml"])]
+            words = [command, operands.get(command, "a.eml")]
             with self.subTest(command), open("/dev/full", "w") as full:
                 done = self.eml(*words, stdin=inputs.get(command, ""), stdout=full, status=1)
                 self.assertIn("No space left", done.stderr)

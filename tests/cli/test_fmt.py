@@ -70,6 +70,6 @@ class FmtTest(CliTest):
 
     def test_a_file_that_cannot_be_written_in_full_is_left_alone(self):
         self.write("a.eml", "1=>x\n" * 100)
-        done = self.eml("fmt", "a.eml", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99)))
+        done = self.eml("fmt", "a.eml", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)))
         self.assertIn("cannot write a.eml", done.stderr)
         self.assertEqual((self.files(), self.read("a.eml")), (["a.eml"], "1=>x\n" * 100))

@@ -97,6 +97,8 @@ class TranslateTest(CliTest):
         eml = self.eml("compress", "-", stdin=cookie + "print('\\xe9')\n").stdout
         self.assertEqual(self.eml("transpile", "--comments", "-", stdin=eml).stdout, f'\n\n{cookie}print("é")\n')
         self.assertIn("encoding", self.eml("compress", "-", stdin=cookie + "'é'\n", status=1).stderr)
+        title = "#" * 2000 + "\n"
+        self.assertEqual(self.eml("transpile", "--comments", "-", stdin=title + cookie).stdout, f"{title}\n{cookie}")
         for not_a_declaration in ["'é'  " + cookie, "'é'\n" + cookie]:
             self.assertEqual(self.eml("compress", "-", stdin=not_a_declaration).stdout, not_a_declaration)
 

@@ -64,6 +64,7 @@ TEST(Process, CapturesStreamsAndStatus) {
 
 TEST(Process, StopsAChildAtItsLimits) {
   EXPECT_TRUE(run_program({"sleep", "60"}, {.seconds = 0.05}).timed_out);
+  EXPECT_TRUE(run_program({"sh", "-c", "exec sleep 60 >&- 2>&-"}, {.seconds = 0.05}).timed_out);
   const ChildResult flood = run_program({"yes"}, {.max_output = 1000});
   EXPECT_TRUE(flood.flooded);
   EXPECT_EQ(flood.signal, SIGKILL);
