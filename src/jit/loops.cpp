@@ -22,7 +22,8 @@ Translator::LoopUse Translator::survey_loop(uint32_t head, const std::vector<See
     // A range advances its first register and a container its second. Which this is, the head's guard settles.
     const bool steps = current.opcode() == Opcode::ForNext || current.opcode() == Opcode::ForPair;
     const TypeSet source = steps && current.b < std::ssize(seen) ? seen[current.b].types : 0;
-    const int32_t unchanged = is_testable(source) ? current.b + (source == kSmall ? 1 : 0) : vm::kNoRegister;
+    const bool is_guarded = is_testable(source) && (types_of(use_of(slot(current.b))) & source) != 0;
+    const int32_t unchanged = is_guarded ? current.b + (source == kSmall ? 1 : 0) : vm::kNoRegister;
     for (const Touch& touch : effects().touches(inside)) {
       if ((touch.writes || touch.consumes) && touch.index != unchanged) use.written[touch.index] = true;
       const bool is_stable = touch.index < std::ssize(code().stable) && code().stable[touch.index];

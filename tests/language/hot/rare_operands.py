@@ -20,8 +20,8 @@ def counted_flags(limit):
     total = 0
     for i in range(limit):
         flag = int(i % 3 == 0)
-        half = i * 0.5
-        total += flag + (i > 9) + int(half)
+        other = int(i % 5 == 0)
+        total += 2 * flag + other
     return total
 
 
