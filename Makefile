@@ -65,6 +65,7 @@ bench: all
 fuzz: all
 	@scripts/install-packages fuzz
 	"$(CPYTHON)" tests/fuzz/run.py
+	"$(CPYTHON)" tests/fuzz/run.py --generator surprises --count 200
 	tests/fuzz/run-targets
 
 package: all

@@ -13,10 +13,16 @@ from shrink import shrink  # noqa: E402
 
 
 class GeneratedProgramsTest(unittest.TestCase):
-    def test_every_way_agrees_with_cpython(self):
-        command = [sys.executable, FUZZ / "run.py", "--count", "800", "--most-failures", "1"]
+    def check(self, generator, count):
+        command = [sys.executable, FUZZ / "run.py", "--generator", generator, "--count", count, "--most-failures", "1"]
         done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
-        self.assertEqual(done.stdout, "generated programs: 800 checked, 0 disagreements\n", done.stderr)
+        self.assertEqual(done.stdout, f"generated programs: {count} checked, 0 disagreements\n", done.stderr)
+
+    def test_every_way_agrees_with_cpython(self):
+        self.check("grammar", "600")
+
+    def test_compiled_code_survives_values_that_it_has_not_met(self):
+        self.check("surprises", "3")
 
     def test_a_seed_always_gives_the_same_program(self):
         self.assertEqual(generate([5]), generate([5]))

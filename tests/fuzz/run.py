@@ -9,11 +9,13 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from itertools import batched
 
+import generate as grammatical
+import surprises
 from check import WAYS, InvalidProgram, check
-from generate import generate
 from shrink import shrink
 
-PROGRAMS_IN_A_FILE = 20
+# For each: what makes a file from seeds, and how many programs share one.
+GENERATORS = {"grammar": (grammatical.generate, 20), "surprises": (surprises.generate, 1)}
 SHRINKING_SECONDS = 3
 
 
@@ -25,7 +27,7 @@ def fails(source, way):
     return fault is not None and fault[0] == way
 
 
-def examine(seeds, ways, shrinks):
+def examine(generate, seeds, ways, shrinks):
     """Returns a report of one disagreement among these programs, or None."""
     try:
         fault = check(generate(seeds), ways)
@@ -42,6 +44,7 @@ def examine(seeds, ways, shrinks):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--generator", choices=GENERATORS, default="grammar")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100_000, help="how many programs")
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
@@ -51,6 +54,7 @@ def main():
     parser.add_argument("--print", action="store_true", help="print the programs instead")
     options = parser.parse_args()
     seeds = range(options.first, options.first + options.count)
+    generate, programs_in_a_file = GENERATORS[options.generator]
     if options.print:
         print(generate(seeds), end="")
         return 0
@@ -59,8 +63,8 @@ def main():
 
     checked = failures = 0
     with ProcessPoolExecutor(options.jobs) as pool:
-        batches = list(batched(seeds, PROGRAMS_IN_A_FILE, strict=False))
-        tasks = [(batch, options.ways, not options.no_shrink) for batch in batches]
+        batches = list(batched(seeds, programs_in_a_file, strict=False))
+        tasks = [(generate, batch, options.ways, not options.no_shrink) for batch in batches]
         for batch, report in zip(
             batches, pool.map(examine, *zip(*tasks, strict=True), buffersize=options.jobs), strict=True
         ):

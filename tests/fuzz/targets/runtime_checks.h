@@ -24,6 +24,7 @@ inline bool succeeded(const Ref& result) {
     for (size_t i = 0; i < string->length; ++i) bits |= string->at(i);
     require(string->is_wide() == (bits >= 256) && string->is_ascii() == (bits < 128),
             "a str is as narrow as it can be");
+    require(string->byte_size() != 1 || string == narrow_character(*string->narrow()), "a character is shared");
   }
   return static_cast<bool>(result);
 }
