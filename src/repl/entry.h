@@ -18,6 +18,7 @@ class Entry {
 
  private:
   std::string text_;
+  std::string unsettled_;  // what must be read again with the next line; open brackets stand for all before them
   bool has_block_ = false;
   bool is_incomplete_ = false;
 };

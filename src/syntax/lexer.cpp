@@ -142,6 +142,7 @@ void Lexer::read_line() {
     } else if (peek() == '\n' || peek() == '\0') {
       if (brackets_.empty()) return;
       result_.is_cut_short = true;
+      result_.open_brackets = brackets_.size();
       return unclosed_bracket();
     } else {
       read_token();

@@ -9,8 +9,9 @@
 namespace eml {
 
 struct Tokens {
-  std::vector<Token> list;    // always ends with End
-  bool is_cut_short = false;  // the text ends inside a bracket or triple quotes, or after a backslash
+  std::vector<Token> list;        // always ends with End
+  bool is_cut_short = false;      // the text ends inside a bracket or triple quotes, or after a backslash
+  std::size_t open_brackets = 0;  // at the end, if nothing else cuts the text short
   bool has_unclosed_string = false;
   bool has_broken_string = false;  // a one-quote string runs over a line break
 };

@@ -77,5 +77,6 @@ class ScaleTest(CliTest):
         offered = self.output("t = 0\nfor i in y:\n t += i\ni\n" * MANY, "suggest", "-")
         self.assertEqual(offered.count("candidate"), 1)
 
-    def test_a_long_block_in_the_repl(self):
+    def test_a_long_entry_in_the_repl(self):
         self.assertEqual(self.output("if 1:\n n^+0\n" + " n^+1\n" * MANY + "\nn\n", "repl"), f"{MANY}\n")
+        self.assertEqual(self.output("len([\n" + " (1, 2),\n" * MANY + "])\n1\n", "repl"), f"{MANY}\n1\n")

@@ -107,11 +107,12 @@ TEST(Repl, KnowsWhenAnEntryIsIncomplete) {
     for (const std::string_view line : split(text, "\n")) entry.add(std::string(line) + "\n");
     return entry.is_incomplete();
   };
-  for (const char* text :
-       {"f(1,\n", "'''a\n", "1 + \\\n", "for x in y:\n", "def f():\n  pass\n", "@cold\n", "if a:\n  f(\n\n"}) {
+  for (const char* text : {"f(1,\n", "'''a\n", "1 + \\\n", "for x in y:\n", "def f():\n  pass\n", "@cold\n",
+                           "@d(\n1)\n", "while (a\n or b):\n", "if a:\n  f(\n\n"}) {
     EXPECT_TRUE(is_incomplete(text)) << text;
   }
-  for (const char* text : {"", "1 +\n", "'a\n", "def f():\n  pass\n\n", "{1:\n2}\n"})
+  for (const char* text :
+       {"", "1 +\n", "'a\n", "def f():\n  pass\n\n", "{1:\n2}\n", "f([\n1],\n\n2)\n", "f(\n1,\n2 => x\n"})
     EXPECT_FALSE(is_incomplete(text)) << text;
 }
 
