@@ -166,20 +166,27 @@ Status initialize_bytes_io(Value self, const Args& arguments) {
 }
 
 constexpr MethodDef kSharedMethods[] = {
-    {"read", read, Convention::Positional, 0, 1},         {"read1", read1, Convention::Positional, 0, 1},
-    {"readline", readline, Convention::Positional, 0, 1}, {"readinto", readinto, Convention::OneArgument, 1, 1},
-    {"write", write, Convention::OneArgument, 1, 1},      {"flush", flush, Convention::NoArguments},
-    {"seek", seek, Convention::Positional, 1, 2},         {"tell", tell, Convention::NoArguments},
-    {"truncate", truncate, Convention::Positional, 0, 1}, {"close", close, Convention::NoArguments},
-    {"isatty", isatty, Convention::NoArguments},          {"seekable", seekable, Convention::NoArguments},
-    {"readable", readable, Convention::NoArguments},      {"writable", writable, Convention::NoArguments},
+    {"read", read, Convention::Positional, 0, 1},
+    {"read1", read1, Convention::Positional, 0, 1},
+    {"readline", readline, Convention::Positional, 0, 1},
+    {"readinto", readinto, Convention::OneArgument},
+    {"write", write, Convention::OneArgument},
+    {"flush", flush, Convention::NoArguments},
+    {"seek", seek, Convention::Positional, 1, 2},
+    {"tell", tell, Convention::NoArguments},
+    {"truncate", truncate, Convention::Positional, 0, 1},
+    {"close", close, Convention::NoArguments},
+    {"isatty", isatty, Convention::NoArguments},
+    {"seekable", seekable, Convention::NoArguments},
+    {"readable", readable, Convention::NoArguments},
+    {"writable", writable, Convention::NoArguments},
 };
 constexpr MethodDef kDiskMethods[] = {{"fileno", fileno, Convention::NoArguments}};
 constexpr MethodDef kPeekMethods[] = {{"peek", peek, Convention::Positional, 0, 1}};
 constexpr MethodDef kMemoryMethods[] = {
     {"getvalue", getvalue, Convention::NoArguments},
     {"readlines", read_memory_lines, Convention::Positional, 0, 1},
-    {"writelines", write_lines, Convention::OneArgument, 1, 1},
+    {"writelines", write_lines, Convention::OneArgument},
 };
 
 constexpr auto kWriterMethods = joined_methods(kSharedMethods, kDiskMethods);

@@ -1,8 +1,7 @@
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 
 namespace eml::rt {
 namespace {
@@ -76,6 +75,6 @@ Status populate(Module* module) {
 
 }  // namespace
 
-constinit const ModuleDef kBisectModule{"bisect", kFunctions, populate};
+constinit const ModuleDef bisect_module{"bisect", kFunctions, populate};
 
 }  // namespace eml::rt

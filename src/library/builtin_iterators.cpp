@@ -26,7 +26,7 @@ Status check_enumerate_arguments(const Args& arguments) {
 Ref construct_enumerate(Type* type, const Args& arguments) {
   if (type == &enumerate_type) EML_TRY(check_enumerate_arguments(arguments));
   const auto [iterable, start] = EML_TRY(parse_arguments(arguments, {"enumerate", 1}, {"iterable", "start"}));
-  Ref index = start.is_absent() ? make_int(0) : int_binary(BinaryOp::Add, EML_TRY(to_index(start)), Value::small(0));
+  Ref index = start.is_absent() ? make_int(0) : EML_TRY(to_index(start));
   Ref iterator = EML_TRY(iterate(iterable));
   auto* enumerate = allocate_as<Enumerate>(enumerate_type, type);
   enumerate->iterator = std::move(iterator);

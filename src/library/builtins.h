@@ -4,11 +4,12 @@
 
 #include "runtime/type.h"
 
-// The builtins on objects and containers.
+// The builtin functions, and the builtin iterators, on which itertools builds.
 namespace eml::rt {
 
 std::span<const MethodDef> object_builtins();
 std::span<const MethodDef> iteration_builtins();
+std::span<const MethodDef> text_builtins();
 
 struct Enumerate : Object {
   Ref iterator;
@@ -48,9 +49,9 @@ Ref next_nested(Value iterator);
 Ref end_on_stop(Ref result);
 // A Tuple of iterators, one for each iterable.
 Ref iterate_each(std::span<const Value> iterables);
-// For a type called as `base(function, iterable)`, whose instances are a T derived from Adapter.
+// For a type called as `base(function, iterable)`.
 Status initialize_adapter(Adapter* adapter, const Type& base, const Args& arguments);
-// The next item for which the truth of `function(item)`, is `wanted`. None may stand for the item's own truth.
+// The next item for which the truth of `function(item)` is `wanted`. None may stand for the item's own truth.
 Ref next_matching(const Adapter* adapter, bool wanted, bool allows_none = true);
 
 }  // namespace eml::rt

@@ -8,6 +8,22 @@
 namespace eml::rt {
 namespace {
 
+struct Cache : Object {
+  static constexpr int64_t kUnbounded = -1;
+
+  Ref function;
+  Ref results;  // a Dict from cache_key() to the result, least recently used first
+  int64_t limit = kUnbounded;
+  int64_t hits = 0;
+  int64_t misses = 0;
+  bool typed = false;
+
+  void traverse(Visitor visitor) {
+    visitor(function);
+    visitor(results);
+  }
+};
+
 // A lone int or str is its own key, so f(1) and f(1.0) are separate entries, as in CPython.
 Ref cache_key(const Cache* cache, const Args& arguments) {
   const size_t keywords = keyword_count(arguments);
@@ -26,6 +42,41 @@ Ref cache_key(const Cache* cache, const Args& arguments) {
   for (size_t i = 0; cache->typed && i < arguments.count + keywords; ++i)
     list_append(parts.as<List>(), type_of(arguments[i]));
   return tuple_from(parts);
+}
+
+// The stored result, or Value::exhausted() after setting `key`.
+Ref cache_lookup(Cache* cache, const Args& arguments, Ref& key) {
+  auto* results = cache->results.as<Dict>();
+  DictEntry* entry = nullptr;
+  if (cache->limit != 0) {
+    key = cache_key(cache, arguments);
+    entry = EML_TRY(dict_find(results, key, EML_TRY(hash_of(key))));
+  }
+  if (entry == nullptr) {
+    ++cache->misses;
+    return exhausted();
+  }
+  ++cache->hits;
+  Ref result = entry->value;
+  if (cache->limit != Cache::kUnbounded) move_entry_to_end(results, entry);
+  if (state.hooks.on_cache_hit != nullptr) state.hooks.on_cache_hit(cache->function, arguments, result);
+  return result;
+}
+
+Status cache_store(Cache* cache, Value key, Value result) {
+  if (cache->limit == 0) return Ok{};
+  auto* results = cache->results.as<Dict>();
+  const int64_t hash = EML_TRY(hash_of(key));
+  // A recursive call may have stored it meanwhile.
+  if (DictEntry* entry = EML_TRY(dict_find(results, key, hash))) {
+    if (cache->limit == Cache::kUnbounded) replace(entry->value, retain(result));
+    return Ok{};
+  }
+  dict_insert_new(results, key, hash, result);
+  if (cache->limit != Cache::kUnbounded && results->size > cache->limit) {
+    dict_remove(results, &results->entries[first_entry_position(results)]);
+  }
+  return Ok{};
 }
 
 Ref call_cached(Value self, const Args& arguments) {
@@ -89,40 +140,6 @@ constexpr MethodDef kCacheMethods[] = {
 };
 
 }  // namespace
-
-Ref cache_lookup(Cache* cache, const Args& arguments, Ref& key) {
-  auto* results = cache->results.as<Dict>();
-  DictEntry* entry = nullptr;
-  if (cache->limit != 0) {
-    key = cache_key(cache, arguments);
-    entry = EML_TRY(dict_find(results, key, EML_TRY(hash_of(key))));
-  }
-  if (entry == nullptr) {
-    ++cache->misses;
-    return exhausted();
-  }
-  ++cache->hits;
-  Ref result = entry->value;
-  if (cache->limit != Cache::kUnbounded) move_entry_to_end(results, entry);
-  if (state.hooks.on_cache_hit != nullptr) state.hooks.on_cache_hit(cache->function, arguments, result);
-  return result;
-}
-
-Status cache_store(Cache* cache, Value key, Value result) {
-  if (cache->limit == 0) return Ok{};
-  auto* results = cache->results.as<Dict>();
-  const int64_t hash = EML_TRY(hash_of(key));
-  // A recursive call may have stored it meanwhile.
-  if (DictEntry* entry = EML_TRY(dict_find(results, key, hash))) {
-    if (cache->limit == Cache::kUnbounded) replace(entry->value, retain(result));
-    return Ok{};
-  }
-  dict_insert_new(results, key, hash, result);
-  if (cache->limit != Cache::kUnbounded && results->size > cache->limit) {
-    dict_remove(results, &results->entries[first_entry_position(results)]);
-  }
-  return Ok{};
-}
 
 Status copy_function_attributes(Value wrapper, Value wrapped) {
   for (Str* name : {EML_NAME("__module__"), EML_NAME("__name__"), EML_NAME("__qualname__"), EML_NAME("__doc__")}) {

@@ -1,7 +1,7 @@
 // The native parts of collections that its Counter and namedtuple, in embedded/modules/collections.eml, stand on.
 #include <algorithm>
 
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/descriptors.h"
 #include "runtime/object_model.h"
@@ -124,6 +124,15 @@ Status set_defaults(Value self, Value value) {
 constexpr PropertyDef kConstructorProperties[] = {
     {"__defaults__", get_member_of<&RecordConstructor::defaults>, set_defaults}};
 
+constinit Type record_constructor_type{{
+    .name = "function",
+    .properties = table_of<kConstructorProperties>,
+    .dispose = dispose_as<RecordConstructor>,
+    .traverse = traverse_as<RecordConstructor>,
+    .call = construct_record,
+    .has_dict = true,
+}};
+
 Ref record_constructor(const Args& arguments) {
   Ref name = EML_TRY(str_of(arguments[0]));
   Ref fields = EML_TRY(tuple_from(arguments[1]));
@@ -164,15 +173,6 @@ Status populate(Module* module) {
 
 }  // namespace
 
-constinit Type record_constructor_type{{
-    .name = "function",
-    .properties = table_of<kConstructorProperties>,
-    .dispose = dispose_as<RecordConstructor>,
-    .traverse = traverse_as<RecordConstructor>,
-    .call = construct_record,
-    .has_dict = true,
-}};
-
-constinit const ModuleDef kCollectionsModule{"_collections", kFunctions, populate};
+constinit const ModuleDef collections_module{"_collections", kFunctions, populate};
 
 }  // namespace eml::rt

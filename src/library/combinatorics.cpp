@@ -3,7 +3,7 @@
 #include <numeric>
 #include <vector>
 
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/prelude.h"
 

@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "base/function_ref.h"
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
@@ -193,6 +193,6 @@ constexpr MethodDef kFunctions[] = {
 
 }  // namespace
 
-constinit const ModuleDef kCopyModule{"_copy", kFunctions};
+constinit const ModuleDef copy_module{"_copy", kFunctions};
 
 }  // namespace eml::rt

@@ -1,5 +1,5 @@
 #include "library/csv.h"
-#include "library/text_modules.h"
+#include "library/modules.h"
 #include "runtime/big_int.h"
 #include "runtime/text.h"
 
@@ -16,7 +16,7 @@ Dict* dialects() {
 }
 
 Type& csv_error() {
-  static Type* const type = make_error_class("_csv", "Error", exception_type);
+  static Type* const type = make_error_class("_csv", "Error", {&exception_type});
   return *type;
 }
 

@@ -1,6 +1,5 @@
 #include "library/csv.h"
 
-#include "runtime/big_int.h"
 #include "runtime/text.h"
 
 namespace eml::rt {
@@ -12,13 +11,6 @@ struct CsvWriter : Object {
 
   void traverse(Visitor visitor) { visitor(write); }
 };
-
-bool is_number(Value value) {
-  if (value.is_exactly<Str>()) return false;
-  return has_index(value) || is_float(value) || value.is<Complex>() ||
-         find_in_type(type_of(value), EML_NAME("__float__")) != nullptr ||
-         find_in_type(type_of(value), EML_NAME("__int__")) != nullptr;
-}
 
 class RowWriter {
  public:
@@ -79,7 +71,7 @@ class RowWriter {
   bool is_always_quoted(Value field) const {
     switch (dialect_.quoting) {
       case Quoting::All: return true;
-      case Quoting::NonNumeric: return !is_number(field);
+      case Quoting::NonNumeric: return field.is_exactly<Str>() || !acts_as_number(field);
       case Quoting::Strings: return field.is<Str>();
       case Quoting::NotNull: return !field.is_none();
       default: return false;
@@ -141,8 +133,8 @@ Ref writerows(const Args& arguments) {
 }
 
 constexpr MethodDef kMethods[] = {
-    {"writerow", [](const Args& a) { return write_row(a[0].as<CsvWriter>(), a[1]); }, Convention::OneArgument, 1, 1},
-    {"writerows", writerows, Convention::OneArgument, 1, 1},
+    {"writerow", [](const Args& a) { return write_row(a[0].as<CsvWriter>(), a[1]); }, Convention::OneArgument},
+    {"writerows", writerows, Convention::OneArgument},
 };
 
 constexpr PropertyDef kProperties[] = {{"dialect", [](Value self) { return self.as<CsvWriter>()->dialect; }}};

@@ -1,11 +1,10 @@
 // collections.deque, as a ring buffer.
 #include <algorithm>
 
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 
 namespace eml::rt {
 namespace {

@@ -1,7 +1,6 @@
 #include "library/files.h"
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
-#include "runtime/dict.h"
 #include "runtime/native.h"
 #include "runtime/operations.h"
 
@@ -27,7 +26,7 @@ Ref is_terminal(const Args& arguments) {
 
 constexpr MethodDef kMethods[] = {
     {"readlines", readlines, Convention::Positional, 0, 1},
-    {"writelines", write_lines, Convention::OneArgument, 1, 1},
+    {"writelines", write_lines, Convention::OneArgument},
     {"flush", [](const Args&) { return none(); }, Convention::NoArguments},
     {"isatty", is_terminal, Convention::NoArguments},
     {"fileno", [](const Args&) -> Ref { return raise_unsupported("fileno"); }, Convention::NoArguments},
@@ -115,17 +114,7 @@ Ref with_line_endings(Ref text, Newline newline) {
 }
 
 Type& unsupported_operation() {
-  static constinit Type* type = nullptr;
-  if (type == nullptr) {
-    Str* name = EML_NAME("UnsupportedOperation");
-    const Ref attributes = make_dict();
-    dict_set_str(attributes.as<Dict>(), EML_NAME("__module__"), EML_NAME("io"));
-    dict_set_str(attributes.as<Dict>(), EML_NAME("__qualname__"), name);
-    dict_set_str(attributes.as<Dict>(), EML_NAME("__doc__"), Value::none());
-    type = keep_forever(create_class(name, make_tuple({&os_error, &value_error}).as<Tuple>(), attributes.as<Dict>(),
-                                     make_tuple({}).as<Tuple>(), {}, nullptr))
-               .as<Type>();
-  }
+  static Type* const type = make_error_class("io", "UnsupportedOperation", {&os_error, &value_error});
   return *type;
 }
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "library/cache.h"
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
@@ -220,6 +220,6 @@ Status populate(Module* module) {
 
 }  // namespace
 
-constinit const ModuleDef kFunctoolsModule{"_functools", kFunctions, populate};
+constinit const ModuleDef functools_module{"_functools", kFunctions, populate};
 
 }  // namespace eml::rt

@@ -1,5 +1,5 @@
 // The heap operations of heapq. They leave the list in the order that CPython's do, which programs can see.
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/prelude.h"
 
@@ -137,6 +137,6 @@ constexpr MethodDef kFunctions[] = {
 
 }  // namespace
 
-constinit const ModuleDef kHeapqModule{"_heapq", kFunctions};
+constinit const ModuleDef heapq_module{"_heapq", kFunctions};
 
 }  // namespace eml::rt

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
 #include "library/files.h"
-#include "library/text_modules.h"
+#include "library/modules.h"
 #include "runtime/native.h"
 
 namespace eml::rt {

@@ -1,10 +1,10 @@
 // The builtin functions that consume iterables.
 #include "library/builtins.h"
-#include "library/text_builtins.h"
 #include "runtime/compensated_sum.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
+#include "runtime/text.h"
 
 namespace eml::rt {
 namespace {
@@ -153,7 +153,7 @@ Ref builtin_sum(const Args& arguments) {
   const Ref source = is_sequence ? Ref(items) : EML_TRY(iterate(items));
   if (start.is<Str>()) return raise(type_error, {"sum() can't sum strings [use ''.join(seq) instead]"});
   if (start.is<Bytes>()) return raise(type_error, {"sum() can't sum bytes [use b''.join(seq) instead]"});
-  if (start.is_object() && is_instance(start, bytearray_type)) {
+  if (is_bytearray(start)) {
     return raise(type_error, {"sum() can't sum bytearray [use b''.join(seq) instead]"});
   }
   RunningSum sum(start.is_absent() ? Value::small(0) : start);

@@ -2,11 +2,10 @@
 #include <algorithm>
 
 #include "library/builtins.h"
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 
 // The next item of an inner iterator. At its end or on failure, the enclosing function returns the same.
 #define EML_NEXT(iterator)                                      \
@@ -169,12 +168,7 @@ Status prepare_count(Tool* tool, const Args& arguments) {
   const auto [start, step] = EML_TRY(parse_arguments(arguments, {"count"}, {"start", "step"}));
   tool->held = start.is_absent() ? Value::small(0) : start;
   tool->extra = step.is_absent() ? Value::small(1) : step;
-  for (const Value number : {tool->held.get(), tool->extra.get()}) {
-    if (has_index(number) || number.is<Complex>() || find_in_type(type_of(number), EML_NAME("__float__")) != nullptr)
-      continue;
-    if (find_in_type(type_of(number), EML_NAME("__int__")) == nullptr)
-      return raise(type_error, {"a number is required"});
-  }
+  if (!acts_as_number(tool->held) || !acts_as_number(tool->extra)) return raise(type_error, {"a number is required"});
   if (tool->held->is_bool() && is_int(tool->extra) && compare_ints(tool->extra, Value::small(1)) == 0) {
     tool->held = make_int(tool->held->is_true() ? 1 : 0);
   }
@@ -466,6 +460,6 @@ Status populate(Module* module) {
 
 }  // namespace
 
-constinit const ModuleDef kItertoolsModule{"itertools", kFunctions, populate};
+constinit const ModuleDef itertools_module{"itertools", kFunctions, populate};
 
 }  // namespace eml::rt

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "library/json.h"
+#include "runtime/containers.h"
 #include "runtime/number_text.h"
 #include "runtime/prelude.h"
 #include "runtime/text.h"
@@ -10,20 +11,11 @@
 namespace eml::rt {
 namespace {
 
-// Says where the pending exception came from, as a note on it.
-[[gnu::cold]] Failure note_failure(std::initializer_list<Piece> where) {
-  Ref exception = take_exception();
-  if (!is_fatal(exception)) {
-    EML_TRY(call_method(exception, EML_NAME("add_note"), {make_str("when serializing " + join_pieces(where))}));
-  }
-  return restore_exception(std::move(exception));
-}
-
 [[gnu::cold]] Failure note_failed_member(Value dict, Value key) {
   Ref exception = take_exception();
   const Ref shown = EML_TRY(repr_of(key));
   restore_exception(std::move(exception));
-  return note_failure({type_name(dict), " item ", shown.as<Str>()});
+  return add_note_to_pending({"when serializing ", type_name(dict), " item ", shown.as<Str>()});
 }
 
 bool is_plain(std::string_view ascii) {
@@ -59,7 +51,7 @@ class JsonEncoder {
     } else if (value.is<List>() || value.is<Tuple>()) {
       EML_TRY(write_array(value));
     } else if (!write(EML_TRY(call(options_.fallback, {value}))).ok()) {
-      return note_failure({type_name(value), " object"});
+      return add_note_to_pending({"when serializing ", type_name(value), " object"});
     }
     open_.pop_back();
     return poll();
@@ -142,14 +134,14 @@ class JsonEncoder {
   }
 
   Status write_array(Value array) {
-    const Ref items = array.is_exactly<List>() || array.is_exactly<Tuple>() ? Ref(array) : EML_TRY(list_from(array));
-    // The fallback can change a list, so its size is read afresh.
-    const auto current = [&] { return items->is<List>() ? items.as<List>()->span() : items.as<Tuple>()->span(); };
+    const Ref items = is_exact_sequence(array) ? Ref(array) : EML_TRY(list_from(array));
     out_.append('[');
     size_t index = 0;
-    for (; index < current().size(); ++index) {
+    // The fallback can change a list, so its size is read afresh.
+    for (; index < items_of(items).size(); ++index) {
       begin_item(index);
-      if (!write(Ref(current()[index])).ok()) return note_failure({type_name(array), " item ", index});
+      if (!write(Ref(items_of(items)[index])).ok())
+        return add_note_to_pending({"when serializing ", type_name(array), " item ", index});
     }
     end_items(index, ']');
     return Ok{};

@@ -1,5 +1,5 @@
 #include "library/json.h"
-#include "library/text_modules.h"
+#include "library/modules.h"
 #include "runtime/prelude.h"
 
 namespace eml::rt {
@@ -66,7 +66,7 @@ constexpr MethodDef kFunctions[] = {
     {"skip_spaces", skip_spaces_function, Convention::Positional, 2, 2},
     {"decode", decode, Convention::Positional, 9, 9},
     {"encode", encode, Convention::Positional, 10, 10},
-    {"submodule", submodule, Convention::OneArgument, 1, 1},
+    {"submodule", submodule, Convention::OneArgument},
 };
 
 }  // namespace

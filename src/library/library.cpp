@@ -1,12 +1,11 @@
 #include "library/library.h"
 
 #include "library/builtins.h"
-#include "library/container_modules.h"
-#include "library/text_builtins.h"
-#include "library/text_modules.h"
+#include "library/modules.h"
 #include "runtime/iterators.h"
 #include "runtime/prelude.h"
 #include "runtime/set.h"
+#include "runtime/text.h"
 
 namespace eml::rt {
 namespace {
@@ -17,6 +16,12 @@ constexpr Type* kBuiltinTypes[] = {
     &int_type,   &list_type,      &map_type,    &object_type,      &property_type,
     &range_type, &reversed_type,  &set_type,    &slice_type,       &staticmethod_type,
     &str_type,   &super_type,     &tuple_type,  &type_type,        &zip_type,
+};
+
+constexpr const ModuleDef* kModules[] = {
+    &bisect_module,   &collections_module, &copy_module,      &csv_module,  &functools_module,
+    &heapq_module,    &io_module,          &itertools_module, &json_module, &math_module,
+    &operator_module, &random_module,      &string_module,    &sys_module,  &time_module,
 };
 
 // The same object every time, since programs compare functions by identity.
@@ -57,10 +62,10 @@ Value find_builtin(std::string_view name) {
 }
 
 const ModuleDef* find_native_module(std::string_view name) {
-  for (const ModuleDef* module : kContainerModules) {
+  for (const ModuleDef* module : kModules) {
     if (module->name == name) return module;
   }
-  return find_text_module(name);
+  return nullptr;
 }
 
 Ref load_native_module(const ModuleDef& definition) {

@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "library/math_parts.h"
-#include "library/text_modules.h"
+#include "library/modules.h"
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
 #include "runtime/native.h"
@@ -178,13 +178,6 @@ double to_radians(double x) { return x * (std::numbers::pi / 180); }
 template <RealFunction Function>
 Ref unchecked(const Args& arguments) {
   return make_float(Function(EML_TRY(real_argument(arguments[0]))));
-}
-
-constexpr MethodDef of_one(std::string_view name, NativeFunction function) {
-  return {name, function, Convention::OneArgument, 1, 1};
-}
-constexpr MethodDef of_two(std::string_view name, NativeFunction function) {
-  return {name, function, Convention::Positional, 2, 2};
 }
 
 constexpr MethodDef kFunctions[] = {

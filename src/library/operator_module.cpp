@@ -1,17 +1,10 @@
-#include "library/container_modules.h"
+#include "library/modules.h"
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 
 namespace eml::rt {
 namespace {
-
-constexpr MethodDef of_one(std::string_view name, NativeFunction function) {
-  return {name, function, Convention::OneArgument};
-}
-constexpr MethodDef of_two(std::string_view name, NativeFunction function) {
-  return {name, function, Convention::Positional, 2, 2};
-}
 
 template <BinaryOp Op>
 Ref binary(const Args& arguments) {
@@ -114,10 +107,7 @@ constexpr MethodDef kFunctions[] = {
     of_two("is_not", is_same<false>),
     of_one("is_none", is_same<true>),
     of_one("is_not_none", is_same<false>),
-    of_one("index",
-           [](const Args& arguments) -> Ref {
-             return int_binary(BinaryOp::Add, EML_TRY(to_index(arguments[0])), Value::small(0));
-           }),
+    of_one("index", [](const Args& arguments) { return to_index(arguments[0]); }),
     of_two("concat", concatenate<binary_op>),
     of_two("iconcat", concatenate<in_place_op>),
     of_two("contains",
@@ -248,6 +238,6 @@ Status populate(Module* module) {
 
 }  // namespace
 
-constinit const ModuleDef kOperatorModule{"operator", {}, populate};
+constinit const ModuleDef operator_module{"operator", {}, populate};
 
 }  // namespace eml::rt

@@ -6,8 +6,8 @@
 #include <numbers>
 #include <vector>
 
+#include "library/modules.h"
 #include "library/sha512.h"
-#include "library/text_modules.h"
 #include "runtime/big_int.h"
 #include "runtime/prelude.h"
 #include "runtime/text.h"
@@ -218,14 +218,14 @@ constexpr PropertyDef kProperties[] = {
 
 constexpr MethodDef kMethods[] = {
     {"random", random, Convention::NoArguments},
-    {"getrandbits", getrandbits, Convention::OneArgument, 1, 1},
+    {"getrandbits", getrandbits, Convention::OneArgument},
     {"seed", seed, Convention::Positional, 0, 1},
     {"getstate", getstate, Convention::NoArguments},
-    {"setstate", setstate, Convention::OneArgument, 1, 1},
-    {"_randbelow", below, Convention::OneArgument, 1, 1},
+    {"setstate", setstate, Convention::OneArgument},
+    {"_randbelow", below, Convention::OneArgument},
     {"_standard_normal", standard_normal, Convention::NoArguments},
     {"_between", between, Convention::Positional, 3, 3},
-    {"_shuffle_list", shuffle_list, Convention::OneArgument, 1, 1},
+    {"_shuffle_list", shuffle_list, Convention::OneArgument},
 };
 
 constinit Type twister_type{{.name = "_random.Random",
@@ -248,10 +248,10 @@ Ref is_sequence(const Args& arguments) {
 }
 
 constexpr MethodDef kFunctions[] = {
-    {"index", [](const Args& a) { return to_index(a[0]); }, Convention::OneArgument, 1, 1},
-    {"is_sequence", is_sequence, Convention::OneArgument, 1, 1},
+    {"index", [](const Args& a) { return to_index(a[0]); }, Convention::OneArgument},
+    {"is_sequence", is_sequence, Convention::OneArgument},
     {"sha512", [](const Args& a) -> Ref { return make_bytes(sha512(EML_TRY(bytes_of(a[0])))); },
-     Convention::OneArgument, 1, 1},
+     Convention::OneArgument},
 };
 
 Status populate(Module* module) {

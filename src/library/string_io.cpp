@@ -110,8 +110,6 @@ Ref true_if_open(const Args& arguments) {
   return make_bool(true);
 }
 
-Ref construct(Type* type, const Args& /*arguments*/) { return Ref::adopt(allocate_as<StringIo>(string_io_type, type)); }
-
 Status initialize(Value self, const Args& arguments) {
   const auto [initial, newline] = EML_TRY(parse_arguments(arguments, {"StringIO"}, {"initial_value", "newline"}));
   if (!is_absent_or_none(newline) && !newline.is<Str>()) {
@@ -136,7 +134,7 @@ Status initialize(Value self, const Args& arguments) {
 constexpr auto kNone = Convention::NoArguments;
 
 constexpr MethodDef kMethods[] = {
-    {"write", write, Convention::OneArgument, 1, 1},
+    {"write", write, Convention::OneArgument},
     {"getvalue", [](const Args& a) -> Ref { return EML_TRY(open_file(a[0]))->content; }, kNone},
     {"read", read, Convention::Positional, 0, 1},
     {"readline", readline, Convention::Positional, 0, 1},
@@ -166,7 +164,7 @@ constinit Type string_io_type{{
     .methods = table_of<kMethods>,
     .properties = table_of<kProperties>,
     .dispose = dispose_as<StringIo>,
-    .construct = construct,
+    .construct = construct_empty<StringIo, &string_io_type>,
     .initialize = initialize,
     .iterate = iterate_file,
     .next = next_line,

@@ -1,4 +1,4 @@
-#include "library/text_modules.h"
+#include "library/modules.h"
 #include "runtime/prelude.h"
 
 namespace eml::rt {
@@ -7,7 +7,7 @@ namespace {
 // gap(what) stops a run that needs what only Python has.
 Ref gap(const Args& arguments) { return raise_gap({EML_TRY(str_of(arguments[0])).as<Str>()}); }
 
-constexpr MethodDef kFunctions[] = {{"gap", gap, Convention::OneArgument, 1, 1}};
+constexpr MethodDef kFunctions[] = {{"gap", gap, Convention::OneArgument}};
 
 }  // namespace
 

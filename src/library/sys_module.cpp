@@ -1,8 +1,8 @@
 #include <cfloat>
 
 #include "library/files.h"
+#include "library/modules.h"
 #include "library/record_type.h"
-#include "library/text_modules.h"
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
 #include "runtime/number_text.h"
@@ -63,12 +63,12 @@ constexpr auto kNone = Convention::NoArguments;
 constexpr MethodDef kFunctions[] = {
     {"exit", exit, Convention::Positional, 0, 1},
     {"getrecursionlimit", [](const Args&) { return make_int(state.recursion_limit); }, kNone},
-    {"setrecursionlimit", set_recursion_limit, Convention::OneArgument, 1, 1},
+    {"setrecursionlimit", set_recursion_limit, Convention::OneArgument},
     {"get_int_max_str_digits", [](const Args&) { return make_int(int_max_str_digits); }, kNone},
     {"set_int_max_str_digits", set_int_max_str_digits},
     {"exception", exception, kNone},
     {"exc_info", exc_info, kNone},
-    {"intern", intern_text, Convention::OneArgument, 1, 1},
+    {"intern", intern_text, Convention::OneArgument},
     {"getdefaultencoding", utf8_name, kNone},
     {"getfilesystemencoding", utf8_name, kNone},
 };

@@ -1,4 +1,5 @@
-#include "library/text_builtins.h"
+// The builtin functions on numbers, text and files.
+#include "library/builtins.h"
 
 #include <cmath>
 
@@ -94,16 +95,16 @@ Ref format(const Args& arguments) {
 }
 
 constexpr MethodDef kBuiltins[] = {
-    {"ascii", [](const Args& a) { return ascii_of(a[0]); }, Convention::OneArgument, 1, 1},
-    {"bin", digits_in_base<2>, Convention::OneArgument, 1, 1},
-    {"chr", chr, Convention::OneArgument, 1, 1},
+    {"ascii", [](const Args& a) { return ascii_of(a[0]); }, Convention::OneArgument},
+    {"bin", digits_in_base<2>, Convention::OneArgument},
+    {"chr", chr, Convention::OneArgument},
     {"divmod", divmod, Convention::Positional, 2, 2},
     {"format", format, Convention::Positional, 1, 2},
-    {"hex", digits_in_base<16>, Convention::OneArgument, 1, 1},
+    {"hex", digits_in_base<16>, Convention::OneArgument},
     {"input", builtin_input, Convention::Positional, 0, 1},
-    {"oct", digits_in_base<8>, Convention::OneArgument, 1, 1},
+    {"oct", digits_in_base<8>, Convention::OneArgument},
     {"open", builtin_open},
-    {"ord", ord, Convention::OneArgument, 1, 1},
+    {"ord", ord, Convention::OneArgument},
     {"pow", pow},
     {"print", builtin_print},
     {"round", round},

@@ -406,7 +406,7 @@ Ref mode_of(Value self) {
 constexpr auto kNone = Convention::NoArguments;
 
 constexpr MethodDef kMethods[] = {
-    {"write", write, Convention::OneArgument, 1, 1},
+    {"write", write, Convention::OneArgument},
     {"read", read, Convention::Positional, 0, 1},
     {"readline", readline, Convention::Positional, 0, 1},
     {"flush", flush, kNone},

@@ -4,8 +4,8 @@
 #include <ctime>
 #include <tuple>
 
+#include "library/modules.h"
 #include "library/record_type.h"
-#include "library/text_modules.h"
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
 #include "runtime/text.h"
@@ -210,10 +210,10 @@ constexpr MethodDef kFunctions[] = {
     {"process_time_ns", nanoseconds<CLOCK_PROCESS_CPUTIME_ID>, kNone},
     {"thread_time", seconds<CLOCK_THREAD_CPUTIME_ID>, kNone},
     {"thread_time_ns", nanoseconds<CLOCK_THREAD_CPUTIME_ID>, kNone},
-    {"sleep", sleep, Convention::OneArgument, 1, 1},
+    {"sleep", sleep, Convention::OneArgument},
     {"gmtime", to_struct_time<false>},
     {"localtime", to_struct_time<true>},
-    {"mktime", mktime, Convention::OneArgument, 1, 1},
+    {"mktime", mktime, Convention::OneArgument},
     {"strftime", strftime},
     {"asctime", asctime, Convention::Positional, 0, 1},
     {"ctime", ctime},

@@ -45,6 +45,12 @@ bool is_declared_slot(const Type* type, const Str* name) {
   return type->is_class && position_in(type->details->declared_slots, name) != kNowhere;
 }
 
+// The object's `__dict__`. Its type must have TypeSpec::has_dict.
+Ref instance_dict(Value object) {
+  if (object.is<Instance>() && !state.instances_use_dicts) return raise_gap({"__dict__, reached by a computed name,"});
+  return dict_of(object, true);
+}
+
 Status replace_instance_dict(Value object, Value value) {
   if (!value.is_absent() && !value.is<Dict>()) {
     return raise(type_error, {"__dict__ must be set to a dictionary, not a '", type_name(value), "'"});
@@ -99,11 +105,6 @@ Ref own_attributes(Value object) {
     if (!instance->slots()[i].is_absent()) dict_set_str(attributes.as<Dict>(), layout[i], instance->slots()[i]);
   }
   return attributes;
-}
-
-Ref instance_dict(Value object) {
-  if (object.is<Instance>() && !state.instances_use_dicts) return raise_gap({"__dict__, reached by a computed name,"});
-  return dict_of(object, true);
 }
 
 Status check_attribute_gap(Type* type, Str* name) {

@@ -172,7 +172,16 @@ Ref int_from_double(double number) {
   return result.to_int();
 }
 
+bool has_index(Value value) { return is_int(value) || find_in_type(type_of(value), EML_NAME("__index__")) != nullptr; }
+
+bool acts_as_number(Value value) {
+  const auto has = [&](Str* method) { return find_in_type(type_of(value), method) != nullptr; };
+  return is_float(value) || has_index(value) || value.is<Complex>() || has(EML_NAME("__float__")) ||
+         has(EML_NAME("__int__"));
+}
+
 Ref to_index(Value value) {
+  if (value.is_small()) return value;
   if (is_int(value)) return exact_int(value);
   Ref result = EML_TRY(call_int_method(value, EML_NAME("__index__")));
   if (!result->is_exhausted()) return result;

@@ -117,7 +117,6 @@ int compare_int_with_double(Value value, double number);  // `number` is not NaN
 // int(value) and float(value) for anything but text, or Value::exhausted() if the type has no such conversion.
 Ref number_to_int(Value value);
 Ref number_to_float(Value value);
-bool has_index(Value value);
 // An argument that CPython takes as a C `int` or `long`, with their overflow errors.
 Result<int64_t> to_c_int(Value value);
 Result<int64_t> to_c_long(Value value);

@@ -14,10 +14,6 @@ void check_size(size_t size) {
   if (size > Str::kMaxLength) throw std::bad_alloc();
 }
 
-Ref construct_bytearray(Type* type, const Args& /*arguments*/) {
-  return Ref::adopt(allocate_as<ByteArray>(bytearray_type, type));
-}
-
 Status initialize_bytearray(Value self, const Args& arguments) {
   content_of(self).clear();
   content_of(self) = EML_TRY(read_bytes_arguments(arguments, Flavor::ByteArray)).as<Bytes>()->bytes();
@@ -162,12 +158,12 @@ Ref clear(const Args& arguments) {
 }
 
 constexpr MethodDef kOwnMethods[] = {
-    {"append", append, Convention::OneArgument, 1, 1},
-    {"extend", extend, Convention::OneArgument, 1, 1},
+    {"append", append, Convention::OneArgument},
+    {"extend", extend, Convention::OneArgument},
     {"insert", insert, Convention::Positional, 2, 2},
     {"pop", pop, Convention::Positional, 0, 1},
-    {"remove", remove, Convention::OneArgument, 1, 1},
-    {"resize", resize, Convention::OneArgument, 1, 1},
+    {"remove", remove, Convention::OneArgument},
+    {"resize", resize, Convention::OneArgument},
     {"reverse", reverse, Convention::NoArguments},
     {"clear", clear, Convention::NoArguments},
     {"copy", [](const Args& a) { return make_bytearray(content_of(a[0])); }, Convention::NoArguments},
@@ -188,7 +184,7 @@ constinit Type bytearray_type{{
     .subclassable = true,
     .methods = table_of<kMethods>,
     .dispose = dispose_as<ByteArray>,
-    .construct = construct_bytearray,
+    .construct = construct_empty<ByteArray, &bytearray_type>,
     .initialize = initialize_bytearray,
     .repr = bytearray_repr,
     .str = bytearray_repr,

@@ -29,7 +29,7 @@ Ref replace(const Args& arguments);
 inline constexpr MethodDef kShared[] = {
     {"decode", decode},
     {"hex", hex},
-    {"fromhex", fromhex, Convention::OneArgument, 1, 1, Binding::Class},
+    {"fromhex", fromhex, Convention::OneArgument, 0, 0, Binding::Class},
     {"maketrans", maketrans, Convention::Positional, 2, 2, Binding::Static},
     {"translate", translate},
     {"replace", replace, Convention::Positional, 2, 3},

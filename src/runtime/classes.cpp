@@ -260,11 +260,11 @@ Ref create_class(Str* name, Tuple* bases, Dict* attributes, const Tuple* assigne
   return type;
 }
 
-Type* make_error_class(std::string_view module, std::string_view name, Type& base) {
+Type* make_error_class(std::string_view module, std::string_view name, std::initializer_list<Value> bases) {
   const Ref attributes = make_dict();
   dict_set_str(attributes.as<Dict>(), EML_NAME("__module__"), intern(module));
-  const Ref bases = make_tuple({&base});
-  return create_class(intern(name), bases.as<Tuple>(), attributes.as<Dict>(), nullptr, {}, nullptr).as<Type>();
+  return create_class(intern(name), make_tuple(bases).as<Tuple>(), attributes.as<Dict>(), nullptr, {}, nullptr)
+      .as<Type>();
 }
 
 }  // namespace eml::rt

@@ -7,7 +7,6 @@
 #include "runtime/native.h"
 #include "runtime/number_text.h"
 #include "runtime/operations.h"
-#include "runtime/powers.h"
 
 namespace eml::rt {
 namespace {
@@ -249,7 +248,7 @@ constexpr auto kNone = Convention::NoArguments;
 
 constexpr MethodDef kMethods[] = {
     {"conjugate", [](const Args& a) { return make_complex(parts_of(a[0]).real, -parts_of(a[0]).imaginary); }, kNone},
-    {"from_number", from_number, Convention::OneArgument, 1, 1, Binding::Class},
+    {"from_number", from_number, Convention::OneArgument, 0, 0, Binding::Class},
     {"__complex__", [](const Args& a) { return make_number(parts_of(a[0])); }, kNone},
     {"__getnewargs__", [](const Args& a) { return make_tuple({real_part(a[0]), imaginary_part(a[0])}); }, kNone},
 };

@@ -82,6 +82,11 @@ Result<int64_t> resolve_index(Value sequence, Value key, std::string_view name);
 Result<int64_t> search_bound(Value bound, int64_t fallback);
 size_t clamp_search_bound(int64_t bound, size_t length);
 
+inline void swap_contents(List* left, List* right) {
+  std::swap(left->size, right->size);
+  std::swap(left->capacity, right->capacity);
+  std::swap(left->items, right->items);
+}
 Status list_drain(List* list, Value iterator);           // appends what is left in it
 void list_insert(List* list, size_t index, Value item);  // an index past the end appends
 Status list_sort(List* list, const Args& keywords);      // as list.sort takes them
@@ -106,11 +111,6 @@ Status dict_update(Value dict, const Args& arguments, StoreItem store = dict_set
 Ref dict_set_default(Dict* dict, Value key, Value value);
 Ref dict_clear_method(const Args& arguments);
 Ref dict_from_keys(Value type, Value keys, Value value);  // an absent value means None
-// The position of the first live entry, or `used`. It stays quick while entries are removed from the front.
-size_t first_entry_position(Dict* dict);
-void move_entry_to_end(Dict* dict, DictEntry* entry);
-// Appends ", 1, key=2" for a Tuple and a Dict of arguments.
-Status append_call_arguments(std::string& out, Value positional, Value keywords);
 // Whether iterating over it yields the keys of its table.
 inline bool is_plain_dict(Value value) { return value.is<Dict>() && type_of(value)->spec.iterate == dict_iterate; }
 

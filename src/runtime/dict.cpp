@@ -1,5 +1,5 @@
-// The dict type and mappingproxy. The table itself is in dict_table.cpp.
-#include "runtime/containers.h"
+// The dict type. The table itself is in dict_table.cpp.
+#include "runtime/dict_spec.h"
 #include "runtime/iterators.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
@@ -150,65 +150,7 @@ constexpr MethodDef kDictMethods[] = {
     kClassGetItem,
 };
 
-struct MappingProxy : Object {
-  Ref mapping;
-
-  void traverse(Visitor visitor) { visitor(mapping); }
-};
-
-Value proxied(Value value) {
-  return type_of(value) == &mapping_proxy_type ? value.as<MappingProxy>()->mapping.get() : value;
-}
-
-Ref forward(const Args& arguments, Str* name) {
-  return call(EML_TRY(get_attribute(proxied(arguments[0]), name)), arguments.after_first());
-}
-
-constexpr MethodDef kProxyMethods[] = {
-    {"copy", [](const Args& arguments) { return forward(arguments, EML_NAME("copy")); }, Convention::NoArguments},
-    {"get", [](const Args& arguments) { return forward(arguments, EML_NAME("get")); }, Convention::Positional, 1, 2},
-    {"items", [](const Args& arguments) { return forward(arguments, EML_NAME("items")); }, Convention::NoArguments},
-    {"keys", [](const Args& arguments) { return forward(arguments, EML_NAME("keys")); }, Convention::NoArguments},
-    {"values", [](const Args& arguments) { return forward(arguments, EML_NAME("values")); }, Convention::NoArguments},
-    {"__reversed__", [](const Args& arguments) { return forward(arguments, EML_NAME("__reversed__")); },
-     Convention::NoArguments},
-};
-
-Ref proxy_repr(Value self) {
-  std::string text = "mappingproxy(";
-  EML_TRY(append_repr(text, proxied(self)));
-  return make_str(text += ')');
-}
-
 }  // namespace
-
-size_t first_entry_position(Dict* dict) {
-  if (dict->used == 0 || !dict->entries[0].key.is_absent()) return 0;
-  // A removed first entry has no value, so that place remembers how far the removed ones reach.
-  Value& known = dict->entries[0].value;
-  size_t position = known.is_small() ? known.as_small() : 0;
-  while (dict->entries[position].key.is_absent()) ++position;
-  known = Value::small(static_cast<int64_t>(position));
-  return position;
-}
-
-void move_entry_to_end(Dict* dict, DictEntry* entry) {
-  if (entry == &dict->entries[dict->used - 1]) return;
-  const Ref key = entry->key;
-  const int64_t hash = entry->hash;
-  dict_insert_new(dict, key, hash, dict_remove(dict, entry));
-}
-
-Status append_call_arguments(std::string& out, Value positional, Value keywords) {
-  for (const Value argument : positional.as<Tuple>()->span()) EML_TRY(append_repr(out += ", ", argument));
-  size_t position = 0;
-  while (const DictEntry* entry = keywords.as<Dict>()->next_entry(position)) {
-    const Ref value = entry->value;
-    out += join_pieces({", ", EML_TRY(str_of(Ref(entry->key))).as<Str>(), "="});
-    EML_TRY(append_repr(out, value));
-  }
-  return Ok{};
-}
 
 Ref dict_get_item(Value self, Value key) {
   if (const DictEntry* entry = EML_TRY(find(self, key))) return entry->value;
@@ -292,50 +234,11 @@ Ref dict_from_keys(Value type, Value keys, Value value) {
   return dict;
 }
 
-Ref make_mapping_proxy(Value mapping) {
-  auto* proxy = allocate<MappingProxy>(mapping_proxy_type);
-  proxy->mapping = mapping;
-  return Ref::adopt(proxy);
-}
-
-constinit Type dict_type{{
-    .name = "dict",
-    .kind = Kind::Dict,
-    .subclassable = true,
-    .methods = table_of<kDictMethods>,
-    .dispose = dispose_as<Dict>,
-    .traverse = traverse_as<Dict>,
-    .construct = construct_empty<Dict, &dict_type>,
-    .initialize = initialize_dict,
-    .repr = dict_repr,
-    .hash = hash_unhashable,
-    .compare = dict_compare,
-    .binary = dict_or,
-    .in_place = dict_in_place,
-    .binary_ops = op_mask(BinaryOp::Or),
-    .in_place_ops = op_mask(BinaryOp::Or),
-    .length = dict_length,
-    .get_item = dict_get_item,
-    .set_item = dict_set_item,
-    .contains = dict_contains,
-    .iterate = dict_iterate,
-}};
-
-constinit Type mapping_proxy_type{{
-    .name = "mappingproxy",
-    .methods = table_of<kProxyMethods>,
-    .dispose = dispose_as<MappingProxy>,
-    .traverse = traverse_as<MappingProxy>,
-    .repr = proxy_repr,
-    .str = [](Value self) { return str_of(proxied(self)); },
-    .hash = [](Value self) { return hash_of(proxied(self)); },
-    .compare = [](CompareOp op, Value self, Value other) { return compare(op, proxied(self), other); },
-    .binary = [](BinaryOp op, Value left, Value right) { return binary_op(op, proxied(left), proxied(right)); },
-    .binary_ops = op_mask(BinaryOp::Or),
-    .length = [](Value self) { return length_of(proxied(self)); },
-    .get_item = [](Value self, Value key) { return get_item(proxied(self), key); },
-    .contains = [](Value self, Value key) { return contains(proxied(self), key); },
-    .iterate = [](Value self) { return iterate(proxied(self)); },
-}};
+constinit Type dict_type{[] {
+  TypeSpec spec = dict_spec<Dict>("dict", nullptr, table_of<kDictMethods>);
+  spec.initialize = initialize_dict;
+  spec.binary = dict_or;
+  return spec;
+}()};
 
 }  // namespace eml::rt

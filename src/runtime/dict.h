@@ -66,4 +66,9 @@ void dict_insert_new(Dict* dict, Value key, int64_t hash, Value value);
 Ref dict_remove(Dict* dict, DictEntry* entry);
 void dict_clear(Dict* dict);
 
+// The position of the first live entry, or `used`. It stays quick while entries are removed from the front.
+size_t first_entry_position(Dict* dict);
+void move_entry_to_end(Dict* dict, DictEntry* entry);
+void move_entry_to_front(Dict* dict, DictEntry* entry);
+
 }  // namespace eml::rt

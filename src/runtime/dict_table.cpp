@@ -2,8 +2,6 @@
 #include <cstring>
 
 #include "runtime/dict_probe.h"
-#include "runtime/errors.h"
-#include "runtime/native.h"
 #include "runtime/numbers.h"
 #include "runtime/operations.h"
 #include "runtime/plain_values.h"
@@ -25,6 +23,14 @@ void index_entry(const Dict* dict, int64_t hash, uint32_t entry_position) {
   uint32_t position = mixed;
   while (dict->index[position & dict->mask] != 0) ++position;
   dict->index[position & dict->mask] = (mixed & ~dict->mask) | (entry_position + 1);
+}
+
+[[gnu::always_inline]] inline void fill_entry(Dict* dict, uint32_t position, Value key, int64_t hash, Value value) {
+  if (!key.is_small() && !key.is_exactly<Str>()) dict->flags |= Dict::kOtherKeys;
+  index_entry(dict, hash, position);
+  dict->entries[position] = {retain(key), retain(value), hash};
+  ++dict->size;
+  --dict->room;
 }
 
 // The entries come first in the buffer, so that growing it need not move them.
@@ -73,6 +79,21 @@ void free_table(DictEntry* entries, size_t used, size_t bytes) {
   return (first ^ second) << (64 - 8 * left->length) == 0;
 }
 
+// Rebuilds the table with removed entries at its front, so that many moves to the front take constant time each.
+void open_front(Dict* dict) {
+  const Ref old = dict_copy(dict);
+  size_t gap = dict->size / 4 + 1;
+  for (;; gap *= 2) {
+    dict_clear(dict);
+    for (size_t i = 0; i < gap; ++i) dict_insert_new(dict, Value::small(0), static_cast<int64_t>(i), Value::none());
+    size_t position = 0;
+    while (const DictEntry* entry = old.as<Dict>()->next_entry(position))
+      dict_insert_new(dict, entry->key, entry->hash, entry->value);
+    if (dict->room > old.as<Dict>()->size / 4) break;
+  }
+  for (size_t i = 0; i < gap; ++i) dict_remove(dict, &dict->entries[i]);
+}
+
 bool has_only_plain_keys(const Dict* dict) { return (dict->flags & Dict::kOtherKeys) == 0; }
 
 }  // namespace
@@ -114,9 +135,7 @@ Result<int64_t> hash_dict_key(Value key) {
   if (key.is_small()) return hash_small(key.as_small());
   if (key.is_exactly<Str>()) return int64_t{hash_str(key.as<Str>())};
   Result<int64_t> hash = hash_of(key);
-  if (hash.ok() || type_of(state.exception) != &type_error) return hash;
-  const Ref reason = EML_TRY(str_of(take_exception()));
-  return raise(type_error, {"cannot use '", qualified_type_name(key), "' as a dict key (", reason.as<Str>(), ")"});
+  return hash.ok() ? hash : explain_unhashable(key, "dict key");
 }
 
 Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash) {
@@ -152,11 +171,7 @@ Result<DictEntry*> dict_find(Dict* dict, Value key) { return dict_find(dict, key
 
 void dict_insert_new(Dict* dict, Value key, int64_t hash, Value value) {
   if (dict->room == 0) rebuild(dict);
-  if (!key.is_small() && !key.is_exactly<Str>()) dict->flags |= Dict::kOtherKeys;
-  index_entry(dict, hash, dict->used);
-  dict->entries[dict->used++] = {retain(key), retain(value), hash};
-  ++dict->size;
-  --dict->room;
+  fill_entry(dict, dict->used++, key, hash, value);
 }
 
 Status dict_set(Dict* dict, Value key, Value value) {
@@ -184,6 +199,34 @@ Ref dict_remove(Dict* dict, DictEntry* entry) {
   // Popping from the end stays quick. Index words may then point at reused or dead entries, which do not match.
   while (dict->used != 0 && dict->entries[dict->used - 1].key.is_absent()) --dict->used;
   return value;
+}
+
+size_t first_entry_position(Dict* dict) {
+  if (dict->used == 0 || !dict->entries[0].key.is_absent()) return 0;
+  // A removed first entry has no value, so that place remembers how far the removed ones reach.
+  Value& known = dict->entries[0].value;
+  size_t position = known.is_small() ? known.as_small() : 0;
+  while (dict->entries[position].key.is_absent()) ++position;
+  known = Value::small(static_cast<int64_t>(position));
+  return position;
+}
+
+void move_entry_to_end(Dict* dict, DictEntry* entry) {
+  if (entry == &dict->entries[dict->used - 1]) return;
+  const Ref key = entry->key;
+  const int64_t hash = entry->hash;
+  dict_insert_new(dict, key, hash, dict_remove(dict, entry));
+}
+
+void move_entry_to_front(Dict* dict, DictEntry* entry) {
+  if (entry == &dict->entries[first_entry_position(dict)]) return;
+  const Ref key = entry->key;
+  const int64_t hash = entry->hash;
+  const Ref value = dict_remove(dict, entry);
+  if (first_entry_position(dict) == 0 || dict->room == 0) open_front(dict);
+  const auto place = static_cast<uint32_t>(first_entry_position(dict) - 1);
+  dict->entries[0].value = Value::small(place);  // what first_entry_position remembers
+  fill_entry(dict, place, key, hash, value);
 }
 
 void dict_clear(Dict* dict) {

@@ -22,6 +22,11 @@ const DictEntry* previous_entry(const Dict* dict, size_t& position) {
   return nullptr;
 }
 
+Ref part_of_entry(const DictEntry& entry, DictPart part) {
+  if (part == DictPart::Items) return make_pair(entry.key, entry.value);
+  return part == DictPart::Keys ? entry.key : entry.value;
+}
+
 template <DictPart Part, bool Reverse>
 Ref next_part(Value self) {
   auto* iterator = self.as<DictIterator>();
@@ -121,11 +126,6 @@ constexpr TypeSpec plain_view_spec(std::string_view name, DictPart part) {
 }
 
 }  // namespace
-
-Ref part_of_entry(const DictEntry& entry, DictPart part) {
-  if (part == DictPart::Items) return make_pair(entry.key, entry.value);
-  return part == DictPart::Keys ? entry.key : entry.value;
-}
 
 Ref iterate_dict(Value dict, DictPart part, bool reverse) {
   static constexpr Type* kForward[] = {&dict_key_iterator_type, &dict_value_iterator_type, &dict_item_iterator_type};

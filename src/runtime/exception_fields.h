@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 
 #include "runtime/errors.h"
 
@@ -24,7 +23,6 @@ inline constexpr size_t kValueField = 0;  // StopIteration.value and SystemExit.
 inline constexpr size_t kNameField = 0;   // of NameError, AttributeError and ImportError
 inline constexpr size_t kObjectField = 1;
 
-std::span<Type* const> builtin_exception_types();
 Status add_note(Value exception, Value note);
 
 }  // namespace eml::rt

@@ -6,7 +6,6 @@
 #include "runtime/exception_fields.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 
 namespace eml::rt {
 namespace {
@@ -408,6 +407,9 @@ constinit Type step_limit_exceeded{error_spec("StepLimitExceeded", nullptr)};
 
 namespace {
 
+#define EML_LIST_EXCEPTION(variable, ...) &variable,
+constexpr Type* kExceptionTypes[] = {EML_EXCEPTIONS(EML_LIST_EXCEPTION)};
+
 Type* os_error_class(int64_t error_number) {
   switch (error_number) {
     case EAGAIN:
@@ -434,15 +436,9 @@ Type* os_error_class(int64_t error_number) {
 
 }  // namespace
 
-std::span<Type* const> builtin_exception_types() {
-#define EML_LIST_EXCEPTION(variable, ...) &variable,
-  static constexpr Type* kTypes[] = {EML_EXCEPTIONS(EML_LIST_EXCEPTION)};
-  return kTypes;
-}
-
 Type* find_exception_type(std::string_view name) {
   if (name == "IOError" || name == "EnvironmentError") return &os_error;
-  for (Type* type : builtin_exception_types()) {
+  for (Type* type : kExceptionTypes) {
     if (type->spec.name == name) return type;
   }
   return nullptr;

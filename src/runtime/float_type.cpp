@@ -10,7 +10,6 @@
 #include "runtime/native.h"
 #include "runtime/number_text.h"
 #include "runtime/operations.h"
-#include "runtime/powers.h"
 #include "runtime/text.h"
 
 namespace eml::rt {
@@ -30,6 +29,18 @@ double floored_quotient(double left, double right) {
   // The division above can land just short of the whole number that it stands for.
   const double whole = std::floor(quotient);
   return quotient - whole > 0.5 ? whole + 1 : whole;
+}
+
+// Exactly std::pow, and quicker for squares and square roots.
+// The C library's pow is off by a little over half a unit at worst, so it agrees with an exactly rounded square or
+// root unless the true result is very near a tie.
+double real_power(double base, double exponent) {
+  if ((exponent == 2 || exponent == 0.5) && std::fabs(base) > 0x1p-127 && std::fabs(base) < 0x1p127) {
+    const double result = exponent == 2 ? base * base : std::sqrt(base);
+    const double error = exponent == 2 ? std::fma(base, base, -result) : std::fma(-result, result, base) / (2 * result);
+    if (result + error * 1.07 == result) return result;
+  }
+  return std::pow(base, exponent);
 }
 
 Ref power(double base, double exponent) {
@@ -159,8 +170,8 @@ constexpr MethodDef kMethods[] = {
     {"is_integer", is_integer, kNone},
     {"conjugate", as_exact_float, kNone},
     {"hex", to_hex, kNone},
-    {"fromhex", from_hex, Convention::OneArgument, 1, 1, Binding::Class},
-    {"from_number", from_number, Convention::OneArgument, 1, 1, Binding::Class},
+    {"fromhex", from_hex, Convention::OneArgument, 0, 0, Binding::Class},
+    {"from_number", from_number, Convention::OneArgument, 0, 0, Binding::Class},
     {"__float__", as_exact_float, kNone},
     {"__int__", truncated, kNone},
     {"__trunc__", truncated, kNone},
@@ -173,17 +184,6 @@ constexpr MethodDef kMethods[] = {
 constexpr PropertyDef kProperties[] = {{"real", exact_float}, {"imag", [](Value) { return make_float(0); }}};
 
 }  // namespace
-
-// The C library's pow is off by a little over half a unit at worst, so it agrees with an exactly rounded square or
-// root unless the true result is very near a tie.
-double real_power(double base, double exponent) {
-  if ((exponent == 2 || exponent == 0.5) && std::fabs(base) > 0x1p-127 && std::fabs(base) < 0x1p127) {
-    const double result = exponent == 2 ? base * base : std::sqrt(base);
-    const double error = exponent == 2 ? std::fma(base, base, -result) : std::fma(-result, result, base) / (2 * result);
-    if (result + error * 1.07 == result) return result;
-  }
-  return std::pow(base, exponent);
-}
 
 Ref make_heap_float(double number) {
   auto* object = allocate<Float>(float_type);

@@ -60,6 +60,13 @@ LargeHeader* reallocate(LargeHeader* old, size_t bytes) {
   return header;
 }
 
+void* resize_large(void* memory, size_t bytes) {
+  const size_t old_bytes = large_size(memory);
+  LargeHeader* header = reallocate(header_of(memory), bytes);
+  heap_map().footprint -= old_bytes;
+  return header + 1;
+}
+
 }  // namespace
 
 HeapMap& heap_map() {
@@ -105,13 +112,6 @@ void free_large(void* memory) noexcept {
 }
 
 size_t large_size(const void* memory) { return header_of(memory)->bytes; }
-
-void* resize_large(void* memory, size_t bytes) {
-  const size_t old_bytes = large_size(memory);
-  LargeHeader* header = reallocate(header_of(memory), bytes);
-  heap_map().footprint -= old_bytes;
-  return header + 1;
-}
 
 void* resize_buffer(void* memory, size_t old_bytes, size_t new_bytes) {
   if (old_bytes > kLargestCell && new_bytes > kLargestCell) return resize_large(memory, new_bytes);

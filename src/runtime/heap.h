@@ -20,7 +20,6 @@ FreeCell* refill_pool(bool tracked, size_t size_class);
 void* allocate_large(size_t bytes, bool tracked);
 void free_large(void* memory) noexcept;
 size_t large_size(const void* memory);
-void* resize_large(void* memory, size_t bytes);
 
 constexpr size_t size_class_for(size_t bytes) { return (bytes + kCellUnit - 1) / kCellUnit; }
 

@@ -45,6 +45,5 @@ extern constinit Type list_iterator_type, list_reverse_iterator_type, tuple_iter
 Ref make_sequence_iterator(Type& type, Value sequence, int64_t index = 0);
 Ref make_dict_view(Type& type, Value dict, DictPart part);
 Ref iterate_dict(Value dict, DictPart part, bool reverse);
-Ref part_of_entry(const DictEntry& entry, DictPart part);
 
 }  // namespace eml::rt

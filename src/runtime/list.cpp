@@ -24,12 +24,7 @@ void move_values(Value* to, const Value* from, size_t count) {
   if (count != 0) std::memmove(to, from, count * sizeof(Value));
 }
 
-void clear(List* list) {
-  const Ref old = make_list();
-  std::swap(old.as<List>()->size, list->size);
-  std::swap(old.as<List>()->capacity, list->capacity);
-  std::swap(old.as<List>()->items, list->items);
-}
+void clear(List* list) { swap_contents(list, make_list().as<List>()); }
 
 Ref remove_at(List* list, size_t index) {
   const Value item = list->items[index];

@@ -10,12 +10,6 @@ namespace {
 
 constexpr size_t kShortList = 24;
 
-void swap_contents(List* left, List* right) {
-  std::swap(left->size, right->size);
-  std::swap(left->capacity, right->capacity);
-  std::swap(left->items, right->items);
-}
-
 bool sort_few_ints(std::span<Value> values) {
   if (!std::all_of(values.begin(), values.end(), [](Value value) { return value.is_small(); })) return false;
   for (size_t i = 1; i < values.size(); ++i) {

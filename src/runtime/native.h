@@ -16,6 +16,14 @@ auto table_of() {
   return std::span<const std::remove_cvref_t<decltype(Table[0])>>(Table);
 }
 
+// Functions of one and of two positional arguments.
+constexpr MethodDef of_one(std::string_view name, NativeFunction function) {
+  return {name, function, Convention::OneArgument};
+}
+constexpr MethodDef of_two(std::string_view name, NativeFunction function) {
+  return {name, function, Convention::Positional, 2, 2};
+}
+
 // The TypeSpec::iterate of an iterator.
 inline Ref iterate_self(Value self) { return self; }
 
@@ -95,8 +103,8 @@ void add_to_module(Module* module, std::string_view name, Value value);
 // Under its short name.
 void add_type_to_module(Module* module, Type& type);
 
-// A subclass of `base` as a class statement would make it, such as make_error_class("_csv", "Error", exception_type).
-Type* make_error_class(std::string_view module, std::string_view name, Type& base);
+// A class as a class statement would make it, such as make_error_class("_csv", "Error", {&exception_type}).
+Type* make_error_class(std::string_view module, std::string_view name, std::initializer_list<Value> bases);
 // A built-in exception class by name, for those that errors.h does not declare; null if there is none.
 Type* find_exception_type(std::string_view name);
 
@@ -131,5 +139,7 @@ class ReprGuard {
 
 // Appends repr(value) as UTF-8.
 Status append_repr(std::string& out, Value value);
+// Appends ", 1, key=2" for a Tuple and a Dict of arguments.
+Status append_call_arguments(std::string& out, Value positional, Value keywords);
 
 }  // namespace eml::rt

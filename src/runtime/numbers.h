@@ -56,8 +56,9 @@ Ref int_from_digits(std::string_view digits, int base);
 // Arithmetic on two values that are is_int(), and on two doubles, with CPython's errors.
 Ref int_binary(BinaryOp op, Value left, Value right);
 Ref float_binary(BinaryOp op, double left, double right);
-int compare_ints(Value left, Value right);  // negative, zero or positive
-Ref int_from_double(double number);         // truncates; fails for infinity and NaN
+Ref complex_power_of_reals(double base, double exponent);  // a negative float to a fractional power
+int compare_ints(Value left, Value right);                 // negative, zero or positive
+Ref int_from_double(double number);                        // truncates; fails for infinity and NaN
 int64_t hash_double(double number);
 
 inline int64_t hash_small(int64_t number) {
@@ -65,6 +66,9 @@ inline int64_t hash_small(int64_t number) {
   const int64_t hash = number > -kModulus && number < kModulus ? number : number % kModulus;
   return hash == -1 ? -2 : hash;
 }
+
+bool has_index(Value value);
+bool acts_as_number(Value value);  // a complex, or anything that int() or float() takes as a number
 
 // Conversions of arguments. The first three use __index__, and the last __float__ too.
 Ref to_index(Value value);

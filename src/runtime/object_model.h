@@ -34,8 +34,6 @@ Value own_attribute(Value object, Str* name);
 Ref own_attributes(Value object);
 // An absent value deletes. False if there was nothing to delete.
 bool store_own_attribute(Value object, Str* name, Value value);
-// The object's `__dict__`. Its type must have TypeSpec::has_dict.
-Ref instance_dict(Value object);
 
 // As default_get_attribute, but Value::exhausted() if nothing has the name.
 Ref lookup_attribute(Value object, Str* name);
@@ -97,7 +95,6 @@ Ref next_or_stop(Value iterator, Ref (*next)(Value self));
 // What `object` does.
 Ref object_repr(Value self);
 Ref object_format(Value self, Str* spec);
-Ref object_compare(CompareOp op, Value self, Value other);
 Ref construct_object(Type* type, const Args& arguments);
 
 extern constinit Type slot_wrapper_type, method_wrapper_type, classmethod_descriptor_type, getset_descriptor_type,

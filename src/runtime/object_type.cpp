@@ -18,6 +18,14 @@ Status initialize_object(Value self, const Args& arguments) {
                             ".__init__() takes exactly one argument (the instance to initialize)"});
 }
 
+Ref object_compare(CompareOp op, Value self, Value other) {
+  if (op == CompareOp::Equal && self == other) return make_bool(true);
+  if (op != CompareOp::NotEqual) return not_implemented();
+  const auto own = type_of(self)->spec.compare;
+  Ref equal = EML_TRY((own != nullptr ? own : object_compare)(CompareOp::Equal, self, other));
+  return equal->is_not_implemented() ? equal : make_bool(!EML_TRY(is_truthy(equal)));
+}
+
 Ref init_subclass(const Args& arguments) {
   if (!has_arguments(arguments.after_first())) return none();
   const Str* name = details_of(arguments[0].as<Type>()).qualified_name.as<Str>();
@@ -86,14 +94,6 @@ Ref object_repr(Value self) {
 Ref object_format(Value self, Str* spec) {
   if (spec->length == 0) return str_of(self);
   return raise(type_error, {"unsupported format string passed to ", type_name(self), ".__format__"});
-}
-
-Ref object_compare(CompareOp op, Value self, Value other) {
-  if (op == CompareOp::Equal && self == other) return make_bool(true);
-  if (op != CompareOp::NotEqual) return not_implemented();
-  const auto own = type_of(self)->spec.compare;
-  Ref equal = EML_TRY((own != nullptr ? own : object_compare)(CompareOp::Equal, self, other));
-  return equal->is_not_implemented() ? equal : make_bool(!EML_TRY(is_truthy(equal)));
 }
 
 Ref construct_object(Type* type, const Args& arguments) {

@@ -3,7 +3,6 @@
 #include "runtime/iterators.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 
 namespace eml::rt {
 namespace {
@@ -52,6 +51,12 @@ Result<int64_t> hash_unhashable(Value value) {
   return raise(type_error, {"unhashable type: '", type_name(value), "'"});
 }
 
+Failure explain_unhashable(Value key, std::string_view role) {
+  if (type_of(state.exception) != &type_error) return {};
+  const Ref reason = EML_TRY(str_of(take_exception()));
+  return raise(type_error, {"cannot use '", qualified_type_name(key), "' as a ", role, " (", reason.as<Str>(), ")"});
+}
+
 Ref repr_of(Value value) {
   EML_TRY(check_native_depth(" while getting the repr of an object"));
   const auto repr = type_of(value)->spec.repr;
@@ -78,6 +83,17 @@ Status append_repr(std::string& out, Value value) {
     out += std::to_string(value.as_small());
   } else {
     append_utf8(out, EML_TRY(repr_of(Ref(value))).as<Str>());
+  }
+  return Ok{};
+}
+
+Status append_call_arguments(std::string& out, Value positional, Value keywords) {
+  for (const Value argument : positional.as<Tuple>()->span()) EML_TRY(append_repr(out += ", ", argument));
+  size_t position = 0;
+  while (const DictEntry* entry = keywords.as<Dict>()->next_entry(position)) {
+    const Ref value = entry->value;
+    out += join_pieces({", ", EML_TRY(str_of(Ref(entry->key))).as<Str>(), "="});
+    EML_TRY(append_repr(out, value));
   }
   return Ok{};
 }

@@ -19,6 +19,8 @@ Result<bool> is_truthy(Value value);
 Result<int64_t> hash_of(Value value);
 Result<int64_t> hash_unhashable(Value value);  // the TypeSpec::hash of list, dict and the like
 
+// Rewords the TypeError of a failed hash: "cannot use 'list' as a <role> (...)".
+[[gnu::cold]] Failure explain_unhashable(Value key, std::string_view role);
 Ref repr_of(Value value);
 Ref str_of(Value value);
 Ref ascii_of(Value value);

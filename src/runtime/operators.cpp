@@ -33,6 +33,15 @@ Ref try_operands(BinaryOp op, Value left, Value right) {
   return second != nullptr && result->is_not_implemented() ? second(op, left, right) : result;
 }
 
+Failure raise_bad_count(Value times) {
+  return raise(type_error, {"can't multiply sequence by non-int of type '", type_name(times), "'"});
+}
+
+Ref repeat_sequence(const TypeSpec& spec, Value sequence, Value times) {
+  if (!has_index(times)) return raise_bad_count(times);
+  return spec.repeat(sequence, EML_TRY(to_offset(times, &overflow_error)));
+}
+
 Ref try_sequences(BinaryOp op, Value left, Value right, bool is_in_place) {
   const TypeSpec& spec = type_of(left)->spec;
   if (op == BinaryOp::Add && spec.concatenate != nullptr) return spec.concatenate(left, right);
@@ -48,10 +57,6 @@ Ref try_sequences(BinaryOp op, Value left, Value right, bool is_in_place) {
                             type_name(left), "' and '", type_name(right), "'"});
 }
 
-Failure raise_bad_count(Value times) {
-  return raise(type_error, {"can't multiply sequence by non-int of type '", type_name(times), "'"});
-}
-
 Ref try_comparison(CompareOp op, Value self, Value other) {
   const auto operation = type_of(self)->spec.compare;
   return operation != nullptr ? operation(op, self, other) : not_implemented();
@@ -63,13 +68,6 @@ int order(T left, T right) {
 }
 
 }  // namespace
-
-bool has_index(Value value) { return is_int(value) || find_in_type(type_of(value), EML_NAME("__index__")) != nullptr; }
-
-Ref repeat_sequence(const TypeSpec& spec, Value sequence, Value times) {
-  if (!has_index(times)) return raise_bad_count(times);
-  return spec.repeat(sequence, EML_TRY(to_offset(times, &overflow_error)));
-}
 
 Ref binary_op(BinaryOp op, Value left, Value right) {
   Ref result = try_operands(op, left, right);

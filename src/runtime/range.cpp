@@ -5,7 +5,6 @@
 #include "runtime/iterators.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 
 namespace eml::rt {
 namespace {
@@ -44,17 +43,12 @@ Ref make_range(Ref start, Ref stop, Ref step) {
   return Ref::adopt(range);
 }
 
-Ref exact_index(Value value) {
-  if (value.is_small()) return value;
-  return plus(EML_TRY(to_index(value)), kZero);
-}
-
 Ref construct_range(Type* /*type*/, const Args& arguments) {
   EML_TRY(check_positional(arguments, "range", 1, 3));
-  Ref first = EML_TRY(exact_index(arguments[0]));
+  Ref first = EML_TRY(to_index(arguments[0]));
   if (arguments.count == 1) return make_range(kZero, std::move(first), kOne);
-  Ref stop = EML_TRY(exact_index(arguments[1]));
-  Ref step = arguments.count == 3 ? EML_TRY(exact_index(arguments[2])) : Ref(kOne);
+  Ref stop = EML_TRY(to_index(arguments[1]));
+  Ref step = arguments.count == 3 ? EML_TRY(to_index(arguments[2])) : Ref(kOne);
   if (step.get() == kZero) return raise(value_error, {"range() arg 3 must not be zero"});
   return make_range(std::move(first), std::move(stop), std::move(step));
 }
@@ -89,7 +83,7 @@ Failure raise_bad_slice_index() {
 
 // A slice's start, stop and step within a length of any size.
 Result<std::array<Ref, 3>> slice_indices(const Slice* slice, Value length) {
-  const auto read = [](Value part) -> Ref { return has_index(part) ? exact_index(part) : raise_bad_slice_index(); };
+  const auto read = [](Value part) -> Ref { return has_index(part) ? to_index(part) : raise_bad_slice_index(); };
   const Ref step = slice->step->is_none() ? Ref(kOne) : EML_TRY(read(slice->step));
   if (step.get() == kZero) return raise(value_error, {"slice step cannot be zero"});
   const bool descends = is_negative(step);
@@ -113,7 +107,7 @@ Ref range_get_item(Value self, Value key) {
     return make_range(item_at(range, start), item_at(range, stop), times(step, range->step));
   }
   if (!has_index(key)) return raise(type_error, {"range indices must be integers or slices, not ", type_name(key)});
-  Ref index = EML_TRY(exact_index(key));
+  Ref index = EML_TRY(to_index(key));
   if (is_negative(index)) index = plus(index, range->length);
   if (is_negative(index) || compare_ints(index, range->length) >= 0) {
     return raise(index_error, {"range object index out of range"});
@@ -240,7 +234,7 @@ Ref slice_compare(CompareOp op, Value self, Value other) {
 }
 
 Ref indices_method(const Args& arguments) {
-  const Ref length = EML_TRY(exact_index(arguments[1]));
+  const Ref length = EML_TRY(to_index(arguments[1]));
   if (is_negative(length)) return raise(value_error, {"length should not be negative"});
   const auto [start, stop, step] = EML_TRY(slice_indices(arguments[0].as<Slice>(), length));
   return make_tuple({start, stop, step});

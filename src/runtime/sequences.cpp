@@ -3,7 +3,6 @@
 
 #include "runtime/containers.h"
 #include "runtime/prelude.h"
-#include "runtime/special_methods.h"
 #include "runtime/text_index.h"
 
 namespace eml::rt {

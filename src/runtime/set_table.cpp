@@ -123,16 +123,10 @@ Result<bool> discard(Set* set, Value key, int64_t hash) {
   return true;
 }
 
-[[gnu::cold]] Failure explain_unhashable(Value key) {
-  if (type_of(state.exception) != &type_error) return {};
-  const Ref reason = EML_TRY(str_of(take_exception()));
-  return raise(type_error, {"cannot use '", qualified_type_name(key), "' as a set element (", reason.as<Str>(), ")"});
-}
-
 inline Result<int64_t> hash_element(Value key) {
   if (key.is_small()) return hash_small(key.as_small());
   Result<int64_t> hash = key.is_exactly<Tuple>() ? hash_tuple(key) : hash_of(key);
-  return hash.ok() ? hash : explain_unhashable(key);
+  return hash.ok() ? hash : explain_unhashable(key, "set element");
 }
 
 inline Result<int64_t> hash_for_lookup(Value key) {

@@ -79,8 +79,4 @@ void update_operations(Type* type);
 // The TypeSpec::binary of a class with operator methods. It serves both operands, so it is called only once.
 Ref class_binary(BinaryOp op, Value left, Value right);
 
-// A sequence's `*`, with the check of the count.
-Ref repeat_sequence(const TypeSpec& spec, Value sequence, Value times);
-bool has_index(Value value);
-
 }  // namespace eml::rt

@@ -1,7 +1,7 @@
 #include "runtime/arguments.h"
 #include "runtime/ascii_words.h"
+#include "runtime/containers.h"
 #include "runtime/numbers.h"
-#include "runtime/operations.h"
 #include "runtime/text_methods.h"
 #include "runtime/unicode.h"
 
@@ -251,11 +251,11 @@ Ref splitlines(const Args& arguments) {
 
 Ref join(const Args& arguments) {
   Ref items = arguments[1];
-  if (!items->is_exactly<List>() && !items->is_exactly<Tuple>()) {
+  if (!is_exact_sequence(items)) {
     if (!is_iterable(items)) return raise(type_error, {"can only join an iterable"});
     items = EML_TRY(list_from(items));
   }
-  const std::span<const Value> parts = items->is<List>() ? items.as<List>()->span() : items.as<Tuple>()->span();
+  const std::span<const Value> parts = items_of(items);
   return arguments[0].is<Str>() ? join_strs(arguments[0].as<Str>(), parts) : join_bytes(Text(arguments[0]), parts);
 }
 

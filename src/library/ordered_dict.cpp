@@ -1,99 +1,11 @@
-// collections.defaultdict and OrderedDict. An OrderedDict's order is simply that of its table.
-#include "library/container_modules.h"
-#include "runtime/containers.h"
-#include "runtime/dict_probe.h"
+// collections.OrderedDict, whose order is simply that of its table.
+#include "library/modules.h"
+#include "runtime/dict_spec.h"
 #include "runtime/dict_views.h"
-#include "runtime/object_model.h"
 #include "runtime/prelude.h"
 
 namespace eml::rt {
 namespace {
-
-template <class T>
-constexpr TypeSpec dict_subtype_spec(std::string_view name, Ref (*construct)(Type*, const Args&),
-                                     Status (*initialize)(Value, const Args&), Ref (*repr)(Value),
-                                     Ref (*merge)(BinaryOp, Value, Value)) {
-  return {.name = name,
-          .base = &dict_type,
-          .kind = Kind::Dict,
-          .subclassable = true,
-          .dispose = dispose_as<T>,
-          .traverse = traverse_as<T>,
-          .construct = construct,
-          .initialize = initialize,
-          .repr = repr,
-          .hash = hash_unhashable,
-          .compare = dict_compare,
-          .binary = merge,
-          .in_place = dict_in_place,
-          .binary_ops = op_mask(BinaryOp::Or),
-          .in_place_ops = op_mask(BinaryOp::Or),
-          .length = dict_length,
-          .get_item = dict_get_item,
-          .set_item = dict_set_item,
-          .contains = dict_contains,
-          .iterate = dict_iterate};
-}
-
-struct DefaultDict : Dict {
-  Ref factory;
-
-  void traverse(Visitor visitor) {
-    Dict::traverse(visitor);
-    visitor(factory);
-  }
-};
-
-Status initialize_default_dict(Value self, const Args& arguments) {
-  const Value factory = arguments.optional(0);
-  if (!is_absent_or_none(factory) && type_of(factory)->spec.call == nullptr) {
-    return raise(type_error, {"first argument must be callable or None"});
-  }
-  self.as<DefaultDict>()->factory = factory;
-  return dict_type.spec.initialize(self, arguments.count == 0 ? arguments : arguments.after_first());
-}
-
-Ref fill_missing(const Args& arguments) {
-  const Ref factory = arguments[0].as<DefaultDict>()->factory;
-  if (is_absent_or_none(factory)) return raise_key_error(arguments[1]);
-  Ref value = factory.get() == Value(&int_type)    ? make_int(0)
-              : factory.get() == Value(&list_type) ? make_list()
-                                                   : EML_TRY(call(factory, {}));
-  return dict_set_default(arguments[0].as<Dict>(), arguments[1], value);
-}
-
-Ref like_default_dict(Value model, Value items) {
-  return call(type_of(model), {or_none(model.as<DefaultDict>()->factory), items});
-}
-Ref copy_default_dict(const Args& arguments) { return like_default_dict(arguments[0], arguments[0]); }
-
-Ref merge_default_dicts(BinaryOp /*op*/, Value left, Value right) {
-  if (!left.is<Dict>() || !right.is<Dict>()) return not_implemented();
-  Ref result = EML_TRY(like_default_dict(is_instance(left, default_dict_type) ? left : right, left));
-  if (result->is<Dict>()) EML_TRY(dict_merge(result.as<Dict>(), right));
-  return result;
-}
-
-Ref default_dict_repr(Value self) {
-  const Ref items = EML_TRY(dict_repr(self));
-  const Ref factory = or_none(self.as<DefaultDict>()->factory);
-  std::string text = join_pieces({short_type_name(type_of(self)), "("});
-  if (factory->is<BoundMethod>()) {
-    const ReprGuard guard(factory);
-    text += guard.is_repeat() ? "..." : to_utf8(EML_TRY(repr_of(factory)).as<Str>());
-  } else {
-    EML_TRY(append_repr(text, factory));
-  }
-  return make_str(join_pieces({text, ", ", items.as<Str>(), ")"}));
-}
-
-constexpr MethodDef kDefaultDictMethods[] = {
-    {"copy", copy_default_dict, Convention::NoArguments},
-    {"__copy__", copy_default_dict, Convention::NoArguments},
-    {"__missing__", fill_missing, Convention::OneArgument},
-};
-constexpr PropertyDef kDefaultDictProperties[] = {
-    {"default_factory", get_member_of<&DefaultDict::factory>, set_member_of<&DefaultDict::factory>}};
 
 // Every insertion or move uses up room, so size and room together reveal any change.
 struct OrderedIterator : Object {
@@ -201,39 +113,6 @@ Ref compare_in_order(CompareOp op, Value self, Value other) {
   return compare_sequences(op, keys, EML_TRY(list_from(dict_iterate(other))));
 }
 
-// Rebuilds the table with removed entries at its front, so that many moves to the front take constant time each.
-void open_front(Dict* dict) {
-  const Ref old = dict_copy(dict);
-  size_t gap = dict->size / 4 + 1;
-  for (;; gap *= 2) {
-    dict_clear(dict);
-    for (size_t i = 0; i < gap; ++i) dict_insert_new(dict, Value::small(0), static_cast<int64_t>(i), Value::none());
-    size_t position = 0;
-    while (const DictEntry* entry = old.as<Dict>()->next_entry(position))
-      dict_insert_new(dict, entry->key, entry->hash, entry->value);
-    if (dict->room > old.as<Dict>()->size / 4) break;
-  }
-  for (size_t i = 0; i < gap; ++i) dict_remove(dict, &dict->entries[i]);
-}
-
-void move_entry_to_front(Dict* dict, DictEntry* entry) {
-  if (entry == &dict->entries[first_entry_position(dict)]) return;
-  Ref key = entry->key;
-  const int64_t hash = entry->hash;
-  Ref value = dict_remove(dict, entry);
-  if (first_entry_position(dict) == 0 || dict->room == 0) open_front(dict);
-  const auto place = static_cast<uint32_t>(first_entry_position(dict) - 1);
-  dict->entries[0].value = Value::small(place);  // what first_entry_position remembers
-  if (!key->is_small() && !key->is_exactly<Str>()) dict->flags |= Dict::kOtherKeys;
-  dict->entries[place] = {key.take(), value.take(), hash};
-  const uint32_t mixed = mix_hash(hash);
-  uint32_t position = mixed;
-  while (dict->index[position & dict->mask] != 0) ++position;
-  dict->index[position & dict->mask] = (mixed & ~dict->mask) | (place + 1);
-  ++dict->size;
-  --dict->room;
-}
-
 Ref move_to_end(const Args& arguments) {
   const auto [key, last] = EML_TRY(parse_arguments(arguments.after_first(), {"move_to_end", 1}, {"key", "last"}));
   const bool to_end = EML_TRY(optional_flag(last, true));
@@ -294,26 +173,14 @@ constexpr MethodDef kOrderedDictMethods[] = {
      Convention::NoArguments},
 };
 
-template <class T>
-Ref construct_subtype(Type* type, const Args& /*arguments*/) {
-  return Ref::adopt(allocate_as<T>(dict_type, type));
-}
-
 }  // namespace
 
-constinit Type default_dict_type{[] {
-  TypeSpec spec = dict_subtype_spec<DefaultDict>("collections.defaultdict", construct_subtype<DefaultDict>,
-                                                 initialize_default_dict, default_dict_repr, merge_default_dicts);
-  spec.methods = table_of<kDefaultDictMethods>;
-  spec.properties = table_of<kDefaultDictProperties>;
-  return spec;
-}()};
-
 constinit Type ordered_dict_type{[] {
-  TypeSpec spec = dict_subtype_spec<Dict>("collections.OrderedDict", construct_empty<Dict, &dict_type>,
-                                          initialize_ordered_dict, ordered_dict_repr, merge_ordered_dicts);
-  spec.methods = table_of<kOrderedDictMethods>;
+  TypeSpec spec = dict_spec<Dict>("collections.OrderedDict", &dict_type, table_of<kOrderedDictMethods>);
+  spec.initialize = initialize_ordered_dict;
+  spec.repr = ordered_dict_repr;
   spec.compare = compare_in_order;
+  spec.binary = merge_ordered_dicts;
   spec.in_place = update_in_place;
   spec.iterate = [](Value self) { return iterate_in_order(self, DictPart::Keys, false); };
   spec.has_dict = true;
