@@ -109,14 +109,22 @@ Ref seek(const Args& arguments) {
 
 Ref tell(const Args& arguments) { return make_int(EML_TRY(EML_TRY(open_file(arguments[0]))->channel->tell())); }
 
-Ref truncate(const Args& arguments) {
-  const Value given = arguments.optional(1);
-  if (is_in_memory(arguments[0].as<BinaryFile>()) && !is_absent_or_none(given)) EML_TRY(to_index(given));
-  const BinaryFile* file = EML_TRY(open_file(arguments[0], "truncate of closed file"));
+Ref truncate_at(Value self, Value given) {
+  const BinaryFile* file = EML_TRY(open_file(self, "truncate of closed file"));
   if (!file->writable) return raise_unsupported("truncate");
   const int64_t size = EML_TRY(is_absent_or_none(given) ? file->channel->tell() : to_c_long(given));
   EML_TRY(file->channel->truncate(size));
-  return make_int(size);
+  return is_absent_or_none(given) ? make_int(size) : Ref(given);
+}
+
+Ref truncate_on_disk(const Args& arguments) {
+  const auto [size] = EML_TRY(parse_arguments(arguments.after_first(), {"truncate"}, {""}));
+  return truncate_at(arguments[0], size);
+}
+
+Ref truncate_in_memory(const Args& arguments) {
+  const Value size = arguments.optional(1);
+  return truncate_at(arguments[0], is_absent_or_none(size) ? Ref() : EML_TRY(to_index(size)));
 }
 
 Ref close(const Args& arguments) {
@@ -174,18 +182,19 @@ constexpr MethodDef kSharedMethods[] = {
     {"flush", flush, Convention::NoArguments},
     {"seek", seek, Convention::Positional, 1, 2},
     {"tell", tell, Convention::NoArguments},
-    {"truncate", truncate, Convention::Positional, 0, 1},
+
     {"close", close, Convention::NoArguments},
     {"isatty", isatty, Convention::NoArguments},
     {"seekable", seekable, Convention::NoArguments},
     {"readable", readable, Convention::NoArguments},
     {"writable", writable, Convention::NoArguments},
 };
-constexpr MethodDef kDiskMethods[] = {{"fileno", fileno, Convention::NoArguments}};
+constexpr MethodDef kDiskMethods[] = {{"fileno", fileno, Convention::NoArguments}, {"truncate", truncate_on_disk}};
 constexpr MethodDef kPeekMethods[] = {{"peek", peek, Convention::Positional, 0, 1}};
 constexpr MethodDef kMemoryMethods[] = {
     {"getvalue", getvalue, Convention::NoArguments},
     {"readlines", read_memory_lines, Convention::Positional, 0, 1},
+    {"truncate", truncate_in_memory, Convention::Positional, 0, 1},
     {"writelines", write_lines, Convention::OneArgument},
 };
 

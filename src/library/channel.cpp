@@ -1,13 +1,12 @@
 #include "library/channel.h"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 
 #include "base/descriptor.h"
+#include "library/interrupts.h"
 #include "runtime/errors.h"
 #include "runtime/str.h"
 
@@ -27,23 +26,6 @@ Result<int64_t> system_call(Call call) {
   }
 }
 
-// Ctrl-C is held back between the check and the wait, where it would otherwise go unseen until input came.
-Status wait_for_input(int descriptor) {
-  sigset_t interrupt;
-  sigset_t usual;
-  sigemptyset(&interrupt);
-  sigaddset(&interrupt, SIGINT);
-  for (bool is_ready = false; !is_ready;) {
-    pollfd watched{descriptor, POLLIN, 0};
-    pthread_sigmask(SIG_BLOCK, &interrupt, &usual);
-    const Status checked = poll_interrupt();
-    is_ready = checked.ok() && (ppoll(&watched, 1, nullptr, &usual) >= 0 || errno != EINTR);
-    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
-    EML_TRY(checked);
-  }
-  return Ok{};
-}
-
 class DescriptorChannel final : public Channel {
  public:
   DescriptorChannel(int descriptor, bool owned, size_t buffer_size)
@@ -59,7 +41,7 @@ class DescriptorChannel final : public Channel {
     if (!unread_.empty() || lacks_input()) return unread_;
     EML_TRY(flush());
     if (!input_) input_ = std::make_unique_for_overwrite<char[]>(kReadSize);
-    EML_TRY(wait_for_input(descriptor_));
+    if (!wait_for_input(descriptor_)) EML_TRY(poll_interrupt());
     const int64_t count = EML_TRY(system_call([&] { return ::read(descriptor_, input_.get(), kReadSize); }));
     unread_ = {input_.get(), static_cast<size_t>(count)};
     return unread_;
@@ -151,13 +133,6 @@ class DescriptorChannel final : public Channel {
 };
 
 }  // namespace
-
-Status poll_interrupt() {
-  constexpr auto kInterrupt = static_cast<uint32_t>(Request::Interrupt);
-  if ((state.requests & kInterrupt) == 0) return Ok{};
-  __atomic_and_fetch(&state.requests, ~kInterrupt, __ATOMIC_RELAXED);
-  return raise_with(keyboard_interrupt, Value::absent());
-}
 
 Host& host() {
   static auto* const instance = new Host;

@@ -57,9 +57,6 @@ std::unique_ptr<Channel> make_descriptor_channel(int descriptor, bool owned, siz
 // The sink that stands in for a descriptor, if any.
 OutputSink* sink_for(int descriptor);
 
-// poll(), less the finalizers: they could use the very file that is being read or written.
-Status poll_interrupt();
-
 // Raises the first failure of a write_last(), once.
 Status report_lost_writes();
 

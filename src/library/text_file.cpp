@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "library/files.h"
+#include "library/interrupts.h"
 #include "runtime/arguments.h"
 #include "runtime/big_int.h"
 #include "runtime/native.h"
@@ -301,15 +302,21 @@ Ref tell(const Args& arguments) {
   return make_int(EML_TRY(file->tell()));
 }
 
+// The file is looked up last, as converting the position can detach it.
+Ref seek_to(Value self, Value position) {
+  if (EML_TRY(compare_truth(CompareOp::Less, position, Value::small(0)))) {
+    return raise(value_error, {"negative seek position ", EML_TRY(repr_of(position)).as<Str>()});
+  }
+  const Ref offset = EML_TRY(call(&int_type, {position}));
+  if (IntView(offset).bit_length() > 63) return raise_gap({"seek() to a position that holds a decoder's state"});
+  EML_TRY(EML_TRY(open_file(self))->seek(EML_TRY(to_int64(offset)), SEEK_SET));
+  return position;
+}
+
 Ref seek(const Args& arguments) {
   const int64_t whence = arguments.count > 2 ? EML_TRY(to_c_int(arguments[2])) : SEEK_SET;
-  TextFile* file = EML_TRY(seekable_file(arguments[0]));
-  if (whence == SEEK_SET) {
-    if (EML_TRY(compare_truth(CompareOp::Less, arguments[1], Value::small(0)))) {
-      return raise(value_error, {"negative seek position ", EML_TRY(repr_of(arguments[1])).as<Str>()});
-    }
-    return make_int(EML_TRY(file->seek(EML_TRY(to_int64(arguments[1])), SEEK_SET)));
-  }
+  EML_TRY(seekable_file(arguments[0]));
+  if (whence == SEEK_SET) return seek_to(arguments[0], arguments[1]);
   if (whence != SEEK_CUR && whence != SEEK_END) {
     return raise(value_error, {"invalid whence (", whence, ", should be 0, 1 or 2)"});
   }
@@ -317,17 +324,19 @@ Ref seek(const Args& arguments) {
     return raise_unsupported(whence == SEEK_CUR ? "can't do nonzero cur-relative seeks"
                                                 : "can't do nonzero end-relative seeks");
   }
-  if (whence == SEEK_END) return make_int(EML_TRY(file->seek(0, SEEK_END)));
-  return make_int(EML_TRY(file->seek(EML_TRY(tell(arguments)).get().as_small(), SEEK_SET)));
+  if (whence == SEEK_CUR) return seek_to(arguments[0], EML_TRY(tell(arguments)));
+  return make_int(EML_TRY(EML_TRY(open_file(arguments[0]))->seek(0, SEEK_END)));
 }
 
 Ref truncate(const Args& arguments) {
   EML_TRY(flush(arguments));
-  return call_method(arguments[0].as<TextFile>()->binary(), EML_NAME("truncate"),
+  return call_method(Ref(arguments[0].as<TextFile>()->binary()), EML_NAME("truncate"),
                      {arguments.count > 1 ? arguments[1] : Value::none()});
 }
 
-Ref ask_binary_file(Value self, Str* method) { return call_method(EML_TRY(attached_file(self))->binary(), method, {}); }
+Ref ask_binary_file(Value self, Str* method) {
+  return call_method(Ref(EML_TRY(attached_file(self))->binary()), method, {});
+}
 
 Ref binary_attribute(Value self, Str* name) { return get_attribute(EML_TRY(attached_file(self))->binary(), name); }
 
@@ -355,6 +364,7 @@ Ref reconfigure(const Args& arguments) {
   const Ref errors = file->errors;
   TextOptions options{encoding, errors, file->newline(), file->line_buffering, file->write_through};
   EML_TRY(read_options("reconfigure", given.data(), options));
+  EML_TRY(open_file(file));  // a flag's __bool__ may have detached it
   const bool changes_text = !is_absent_or_none(given[0]) || !is_absent_or_none(given[1]) || !given[2].is_absent();
   if (changes_text && file->has_read()) {
     return raise_unsupported("It is not possible to set the encoding or newline of stream after the first read");
@@ -383,14 +393,14 @@ Ref construct_text_file(Type* type, const Args& arguments) {
 
 Ref file_repr(Value self) {
   const auto* file = self.as<TextFile>();
-  const std::pair<std::string_view, Value> parts[] = {
+  const std::pair<std::string_view, Ref> parts[] = {
       {" name=", file->is_attached() ? file->binary()->name.get() : Value::absent()},
       {" mode=", file->mode},
       {" encoding=", file->encoding}};
   StrBuilder out;
   out.append_ascii("<_io.TextIOWrapper");
   for (const auto& [label, value] : parts) {
-    if (value.is_absent()) continue;
+    if (!value) continue;
     out.append_ascii(label);
     EML_TRY(out.append_repr(value));
   }

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <tuple>
 
+#include "library/interrupts.h"
 #include "library/modules.h"
 #include "library/record_type.h"
 #include "runtime/arguments.h"
@@ -48,10 +49,7 @@ Ref sleep(const Args& arguments) {
   }
   if (length < 0) return raise(value_error, {"sleep length must be non-negative"});
   const auto total = static_cast<int64_t>(std::ceil(length * kNanosecondsPerSecond));
-  timespec left{total / kNanosecondsPerSecond, total % kNanosecondsPerSecond};
-  do {
-    EML_TRY(poll());
-  } while (nanosleep(&left, &left) != 0 && errno == EINTR);
+  if (!wait_for_time(std::chrono::nanoseconds(total))) EML_TRY(poll_interrupt());
   return none();
 }
 

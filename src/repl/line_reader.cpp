@@ -1,19 +1,17 @@
 #include "repl/line_reader.h"
 
 #include <histedit.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <clocale>
-#include <csignal>
 #include <cstdlib>
 #include <cwchar>
 
 #include "base/files.h"
+#include "library/interrupts.h"
 #include "repl/completion.h"
-#include "runtime/state.h"
 
 namespace eml::repl {
 namespace {
@@ -66,25 +64,10 @@ LineReader::Status read_plainly(std::string& line) {
   return LineReader::Status::Line;
 }
 
-// False after Ctrl-C, which is held back between the check and the wait so that it cannot fall between them.
-bool wait_for_key() {
-  sigset_t interrupt;
-  sigset_t usual;
-  sigemptyset(&interrupt);
-  sigaddset(&interrupt, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &interrupt, &usual);
-  const auto is_interrupted = [] { return (rt::state.requests & static_cast<uint32_t>(rt::Request::Interrupt)) != 0; };
-  pollfd keyboard{STDIN_FILENO, POLLIN, 0};
-  for (bool is_ready = false; !is_ready && !is_interrupted();)
-    is_ready = ppoll(&keyboard, 1, nullptr, &usual) >= 0 || errno != EINTR;
-  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
-  return !is_interrupted();
-}
-
 // libedit's own reader misses a Ctrl-C that comes while it is echoing.
 int read_key(EditLine* /*editor*/, wchar_t* key) {
   for (std::mbstate_t decoding{};;) {
-    if (!wait_for_key()) {
+    if (!rt::wait_for_input(STDIN_FILENO)) {
       errno = EINTR;
       return -1;
     }

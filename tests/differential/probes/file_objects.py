@@ -105,9 +105,6 @@ for make, piece in (
 ):
     for name, arguments in (GOOD | {"write": (piece,)}).items():
         with make() as file:
-            # CPython accepts a float as the position of a text file, and has a wording of its own for truncate(1, 1).
-            if (type(file).__name__, name) in (("TextIOWrapper", "seek"), ("BufferedRandom", "truncate")):
-                continue
             misuse(f"{type(file).__name__}.{name}", method(file, name), *arguments)
         act(file, name, *arguments)
     show("closed", lambda file=file: (file.closed, next(file)))
