@@ -23,7 +23,8 @@ bool is_plain_instance(Value value) {
       !type->is_class)
     return false;
   for (Str* hook : {EML_NAME("__copy__"), EML_NAME("__deepcopy__"), EML_NAME("__reduce__"), EML_NAME("__reduce_ex__"),
-                    EML_NAME("__getstate__"), EML_NAME("__setstate__"), EML_NAME("__getnewargs__")}) {
+                    EML_NAME("__getstate__"), EML_NAME("__setstate__"), EML_NAME("__getnewargs__"),
+                    EML_NAME("__getnewargs_ex__")}) {
     if (find_in_type(type, hook) != nullptr) return false;
   }
   return true;
@@ -163,7 +164,7 @@ class DeepCopier {
   bool is_memo_seen_;
   Ref own_memo_;
   Ref originals_;
-  std::vector<std::pair<Value, Value>> unshared_;
+  std::vector<std::pair<Ref, Ref>> unshared_;
 };
 
 // The arguments are the value, a memo or None, and the function that copies what this cannot.

@@ -1,4 +1,5 @@
 import copy
+import json
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 
 
@@ -55,3 +56,25 @@ Pair = namedtuple("Pair", "left right")
 for value in (Counter("aab"), OrderedDict(a=[1]), defaultdict(list, a=[1]), deque([[1]], 3), Pair([1], 2), {1}, KeyError([1])):
     print(repr(copy.copy(value)), repr(copy.deepcopy(value)), copy.deepcopy(value) is value)
 print(copy.replace(Pair(1, 2), right=5))
+
+
+class Keyed:
+    def __new__(cls, *, items):
+        print("made with", items)
+        return super().__new__(cls)
+
+    def __getnewargs_ex__(self):
+        return (), {"items": [1]}
+
+
+class Forwarding:
+    def __init__(self):
+        self.target = 1
+
+    def __getattr__(self, name):
+        print("asked for", name)
+        raise AttributeError(name)
+
+
+for value in (Keyed(items=0), Forwarding(), json.JSONDecodeError("bad", "x", 0)):
+    print(type(copy.copy(value)).__name__, type(copy.deepcopy(value)).__name__)
