@@ -83,9 +83,14 @@ Failure raise_missing_fields(const RecordConstructor* constructor, std::span<con
                       {"missing ", count, " required positional argument", count == 1 ? ": " : "s: ", names});
 }
 
+// The fields of a native subtype, such as time.struct_time, rely on its length.
+bool is_plain_tuple_type(const Type* type) {
+  return type->spec.kind == Kind::Tuple && (type->is_class || type == &tuple_type);
+}
+
 Ref construct_record(Value self, const Args& all) {
   const auto* constructor = self.as<RecordConstructor>();
-  if (all.count == 0 || !all[0].is<Type>() || all[0].as<Type>()->spec.kind != Kind::Tuple) {
+  if (all.count == 0 || !all[0].is<Type>() || !is_plain_tuple_type(all[0].as<Type>())) {
     return raise_in_new(constructor, {"needs a subclass of tuple as its first argument"});
   }
   const Args arguments = all.after_first();

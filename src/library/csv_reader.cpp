@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "library/builtins.h"
 #include "library/csv.h"
 #include "runtime/ascii_words.h"
 #include "runtime/number_text.h"
@@ -203,7 +204,7 @@ Ref next_row(Value self) {
   auto* reader = self.as<CsvReader>();
   RowParser parser(*reader->dialect.as<CsvDialect>(), reader->last_width);
   do {
-    const Ref line = EML_TRY(next_item(reader->lines));
+    const Ref line = EML_TRY(next_nested(reader->lines));
     if (line->is_exhausted()) return EML_TRY(parser.end_input()) ? parser.take_row() : exhausted();
     if (!line->is<Str>()) {
       return raise_csv_error(

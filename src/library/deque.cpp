@@ -1,5 +1,6 @@
 // collections.deque, as a ring buffer.
 #include <algorithm>
+#include <utility>
 
 #include "library/modules.h"
 #include "runtime/containers.h"
@@ -160,8 +161,8 @@ Ref repeat_in_place(Value self, int64_t times) {
   const Ref items = deque->to_list();
   if (times <= 0) deque->clear();
   if (deque->size == 0) return self;
-  if (deque->limit != Deque::kUnbounded)
-    times = std::min<int64_t>(times, static_cast<int64_t>(deque->limit / deque->size) + 1);
+  // More copies than it takes to fill the deque would change nothing.
+  if (std::cmp_greater(times, deque->limit / deque->size)) times = static_cast<int64_t>(deque->limit / deque->size) + 1;
   repeated_size(deque->size, times);
   for (int64_t i = 1; i < times; ++i) EML_TRY(extend<false>(deque, items));
   return self;

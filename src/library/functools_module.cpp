@@ -133,7 +133,6 @@ Ref construct_partial(Type* type, const Args& arguments) {
 }
 
 Ref call_partial(Value self, const Args& arguments) {
-  EML_TRY(check_native_depth(" while calling a Python object"));
   const auto* partial = self.as<Partial>();
   const std::span<const Value> stored = partial->arguments.as<Tuple>()->span();
   const size_t open = std::count(stored.begin(), stored.end(), Value(&placeholder));

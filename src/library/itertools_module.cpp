@@ -287,23 +287,22 @@ Ref next_groupby(Tool* tool) {
 }
 
 // -1 for anything that is not an index in range.
-int64_t slice_argument(Value value, int64_t fallback) {
+Result<int64_t> slice_argument(Value value, int64_t fallback) {
   if (is_absent_or_none(value)) return fallback;
   Result<int64_t> index = to_offset(value, &overflow_error);
-  if (!index.ok()) take_exception();
-  return index.ok() ? *index : -1;
+  return index.ok() || !catch_exception(base_exception) ? index : -1;
 }
 
 // `position` counts the items read, and `held` is how many to skip before the next.
 Status prepare_islice(Tool* tool, const Args& arguments) {
   EML_TRY(check_plain_arguments(tool, arguments, "islice", 2, 4));
-  tool->limit = slice_argument(arguments[arguments.count == 2 ? 1 : 2], INT64_MAX);
+  tool->limit = EML_TRY(slice_argument(arguments[arguments.count == 2 ? 1 : 2], INT64_MAX));
   if (tool->limit == -1)
     return raise(value_error, {"Stop argument for islice() must be None or an integer: 0 <= x <= sys.maxsize."});
-  const int64_t start = arguments.count == 2 ? 0 : slice_argument(arguments[1], 0);
+  const int64_t start = arguments.count == 2 ? 0 : EML_TRY(slice_argument(arguments[1], 0));
   if (start < 0 || tool->limit < 0)
     return raise(value_error, {"Indices for islice() must be None or an integer: 0 <= x <= sys.maxsize."});
-  tool->step = slice_argument(arguments.optional(3), 1);
+  tool->step = EML_TRY(slice_argument(arguments.optional(3), 1));
   if (tool->step < 1) return raise(value_error, {"Step for islice() must be a positive integer or None."});
   tool->held = Value::small(std::min(start, Value::kMaxInt));
   return read_from(tool, arguments[0]);

@@ -2,6 +2,7 @@
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
+#include "runtime/text.h"
 
 namespace eml::rt {
 namespace {
@@ -153,10 +154,9 @@ Ref construct_attrgetter(Type* type, const Args& arguments) {
   Ref paths = make_blank_tuple(arguments.count);
   for (size_t i = 0; i < arguments.count; ++i) {
     if (!arguments[i].is<Str>()) return raise(type_error, {"attribute name must be a string"});
-    Ref path = EML_TRY(call_method(arguments[i], EML_NAME("split"), {EML_NAME(".")}));
-    if (!path->is_exactly<List>()) return raise(type_error, {"attribute name must be a string"});
+    const Ref path = EML_TRY(call_method(exact_str(arguments[i].as<Str>()), EML_NAME("split"), {EML_NAME(".")}));
     for (Value& name : std::span(path.as<List>()->items, path.as<List>()->size)) {
-      replace(name, retain(intern(to_utf8(EML_TRY(to_attribute_name(name))))));
+      replace(name, retain(intern(name.as<Str>())));
     }
     paths.as<Tuple>()->items()[i] = tuple_from(path).take();
   }

@@ -12,11 +12,6 @@
 namespace eml::rt {
 namespace {
 
-void* or_throw(void* memory) {
-  if (memory == nullptr) throw std::bad_alloc();
-  return memory;
-}
-
 BigInt* allocate_big_int(size_t size) {
   if (size > kMaxLimbs) throw std::bad_alloc();
   return allocate<BigInt>(int_type, size * sizeof(uint64_t));
@@ -52,15 +47,6 @@ Ref call_int_method(Value value, Str* name) {
 }
 
 }  // namespace
-
-void prepare_gmp() {
-  static constinit bool prepared = false;
-  if (prepared) return;
-  prepared = true;
-  mp_set_memory_functions([](size_t bytes) { return or_throw(std::malloc(bytes)); },
-                          [](void* memory, size_t, size_t bytes) { return or_throw(std::realloc(memory, bytes)); },
-                          [](void* memory, size_t) { std::free(memory); });
-}
 
 Failure raise_division_by_zero() { return raise(zero_division_error, {"division by zero"}); }
 

@@ -14,6 +14,7 @@ inline constexpr size_t kMaxLimbs = size_t{1} << 28;
 
 // Makes GMP's own allocations throw std::bad_alloc. Call it before any GMP function that may allocate.
 void prepare_gmp();
+extern constinit size_t gmp_failures;  // how many have
 
 // The sign and magnitude of a value that is_int(). It borrows the value's limbs.
 class IntView {
@@ -89,13 +90,17 @@ class Mpz {
   }
   Mpz(const Mpz&) = delete;
   Mpz& operator=(const Mpz&) = delete;
-  ~Mpz() { mpz_clear(&number_); }
+  // A failed allocation has freed the limbs already.
+  ~Mpz() {
+    if (gmp_failures == earlier_failures_) mpz_clear(&number_);
+  }
 
   mpz_ptr get() { return &number_; }
   Ref to_int() const { return int_from_limbs(mpz_limbs_read(&number_), mpz_size(&number_), number_._mp_size < 0); }
 
  private:
   __mpz_struct number_{};
+  size_t earlier_failures_ = gmp_failures;
 };
 
 // Throws std::bad_alloc if an int of this many bits would be too large.

@@ -34,11 +34,9 @@ Ref change_in_place(BinaryOp op, Value self, Value other) {
     if (!is_bytes_like(other)) return concatenate_bytes(self, other);
     check_size(content_of(self).size() + Text(other).length());
     content_of(self) += Text(other).bytes();
-  } else if (op == BinaryOp::Multiply && has_index(other)) {
+  } else {
     const Ref repeated = EML_TRY(text_repeat(self, EML_TRY(to_offset(other, &overflow_error))));
     content_of(self).swap(content_of(repeated));
-  } else {
-    return not_implemented();
   }
   return self;
 }
@@ -55,7 +53,7 @@ Status set_slice(Value self, const Slice* slice, Value value) {
   if (bounds.step == 1) {
     content.replace(bounds.start, bounds.count, bytes);
   } else if (bytes.empty()) {
-    if (bounds.step < 0) bounds.start += bounds.step * (bounds.count - 1);
+    if (bounds.step < 0 && bounds.count != 0) bounds.start += bounds.step * (bounds.count - 1);
     const int64_t step = std::abs(bounds.step);
     size_t kept = 0;
     for (int64_t i = 0; i < std::ssize(content); ++i) {

@@ -53,6 +53,7 @@ Result<int64_t> hash_of_bytes(Value self) {
 Result<char> read_hex_separator(Value separator) {
   if (EML_TRY(length_of(separator)) != 1) return raise(value_error, {"sep must be length 1."});
   if (!separator.is<Str>() && !separator.is<Bytes>()) return raise(type_error, {"sep must be str or bytes."});
+  if (Text(separator).length() == 0) return '\0';  // a subclass whose __len__ lies
   if (Text(separator)[0] >= 128) return raise(value_error, {"sep must be ASCII."});
   return Text(separator).bytes()[0];
 }

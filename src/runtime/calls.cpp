@@ -1,10 +1,30 @@
-// Calling any value.
+// Calling any value, and the limit on native recursion, which is here so that call() can have it inline.
+#include <algorithm>
+
+#include "base/stack.h"
 
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 
 namespace eml::rt {
 namespace {
+
+// CPython recurses on the main thread's stack, which is 8 MiB by default.
+constexpr uintptr_t kNativeStack = uintptr_t{8} << 20;
+// The program's own calls use the machine stack here and not in CPython, so each is allowed this much more.
+constexpr uintptr_t kStackPerCall = 1024;
+
+// The highest frame that has been checked, which stands for the top of the stack.
+constinit uintptr_t highest_frame = 0;
+
+[[gnu::noinline]] Status check_deep_frame(uintptr_t frame, std::string_view where) {
+  // A frame above the highest, or far below it, is on another stack.
+  constexpr uintptr_t kLargestStack = uintptr_t{1} << 30;
+  if (highest_frame - frame > kLargestStack) highest_frame = frame;
+  const auto calls = static_cast<uintptr_t>(std::max<int64_t>(0, state.recursion_limit - state.calls_left));
+  if (highest_frame - frame < kNativeStack + calls * kStackPerCall && !stack_is_low()) return Ok{};
+  return raise(recursion_error, {"Stack overflow (used ", (highest_frame - frame) >> 10, " kB)", where});
+}
 
 // Whether binding it only puts the receiver before the arguments.
 bool is_plain_method(Value attribute) {
@@ -14,10 +34,19 @@ bool is_plain_method(Value attribute) {
 
 }  // namespace
 
+Status check_native_depth(std::string_view where) {
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  if (highest_frame - frame < kNativeStack && frame >= stack_limit) [[likely]]
+    return Ok{};
+  return check_deep_frame(frame, where);
+}
+
 Ref call(Value callee, const Args& arguments) {
   const auto function = type_of(callee)->spec.call;
   if (function == nullptr) [[unlikely]]
     return raise(type_error, {"'", type_name(callee), "' object is not callable"});
+  // Native callables can be tied into a loop that passes through none of the program's functions.
+  if (!callee.has_kind(Kind::Function)) EML_TRY(check_native_depth(" while calling a Python object"));
   return function(callee, arguments);
 }
 

@@ -35,11 +35,7 @@ Status class_initialize(Value self, const Args& arguments) {
   return raise(type_error, {"__init__() should return None, not '", type_name(result), "'"});
 }
 
-Ref class_call(Value self, const Args& arguments) {
-  EML_TRY(check_native_depth(" while calling a Python object"));
-  return invoke(self, {Slot::Call}, arguments);
-}
-
+Ref class_call(Value self, const Args& arguments) { return invoke(self, {Slot::Call}, arguments); }
 Ref class_repr(Value self) { return invoke(self, {Slot::Repr}, {}); }
 Ref class_str(Value self) { return invoke(self, {Slot::Str}, {}); }
 Ref class_format(Value self, Str* spec) { return invoke(self, {Slot::Format}, {spec}); }
@@ -85,9 +81,7 @@ Result<bool> class_contains(Value self, Value item) {
 }
 
 Ref class_iterate(Value self) {
-  if (find_method(self, {Slot::Iter})->is_none()) {
-    return raise(type_error, {"'", type_name(self), "' object is not iterable"});
-  }
+  if (find_method(self, {Slot::Iter})->is_none()) return raise_not_iterable(self);
   return invoke(self, {Slot::Iter}, {});
 }
 

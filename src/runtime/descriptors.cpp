@@ -7,6 +7,12 @@
 namespace eml::rt {
 namespace {
 
+// An attribute of the function inside a descriptor, which can be another descriptor or this very one.
+Ref ask_wrapped(Ref (*read)(Value object, Str* name), Value wrapped, Str* name) {
+  EML_TRY(check_native_depth(" while getting an attribute"));
+  return read(Ref(wrapped), name);
+}
+
 Ref bound_method_repr(Value self) {
   const auto* method = self.as<BoundMethod>();
   Ref name = EML_TRY(find_attribute(method->function, EML_NAME("__qualname__")));
@@ -26,6 +32,7 @@ Ref compare_bound_methods(CompareOp op, Value self, Value other) {
 }
 
 Result<int64_t> hash_bound_method(Value self) {
+  EML_TRY(check_native_depth(" while hashing"));
   const int64_t hash =
       EML_TRY(hash_of(self.as<BoundMethod>()->function)) ^ hash_identity(self.as<BoundMethod>()->receiver);
   return hash == -1 ? -2 : hash;
@@ -34,7 +41,7 @@ Result<int64_t> hash_bound_method(Value self) {
 Ref get_bound_method_attribute(Value self, Str* name) {
   const Value* found = name->bytes() != "__doc__" ? find_in_type(&bound_method_type, name) : nullptr;
   if (found != nullptr) return bind_attribute(*found, self, &bound_method_type);
-  return get_attribute(self.as<BoundMethod>()->function, name);
+  return ask_wrapped(get_attribute, self.as<BoundMethod>()->function, name);
 }
 
 constexpr PropertyDef kBoundMethodProperties[] = {
@@ -59,7 +66,7 @@ Status initialize_property(Value self, const Args& arguments) {
 // Value::exhausted() if it has none.
 Ref property_name(const Property* property) {
   if (property->name) return property->name;
-  return property->getter ? find_attribute(property->getter, EML_NAME("__name__")) : exhausted();
+  return property->getter ? ask_wrapped(find_attribute, property->getter, EML_NAME("__name__")) : exhausted();
 }
 
 Failure raise_missing_accessor(const Property* property, Value instance, std::string_view accessor) {
@@ -117,7 +124,7 @@ constexpr MethodDef kPropertyMethods[] = {
 Ref get_property_doc(Value self) {
   const auto* property = self.as<Property>();
   if (property->doc || !property->getter) return or_none(property->doc);
-  return get_attribute(property->getter, EML_NAME("__doc__"));
+  return ask_wrapped(get_attribute, property->getter, EML_NAME("__doc__"));
 }
 
 Ref get_property_name(Value self) {
@@ -158,7 +165,8 @@ Ref wrapper_repr(Value self) {
 Ref get_wrapper_attribute(Value self, Str* name) {
   const std::string_view text = name->bytes();
   const bool is_copied = text == "__name__" || text == "__qualname__" || text == "__module__" || text == "__doc__";
-  if (is_copied && own_attribute(self, name).is_absent()) return get_attribute(wrapped_function(self), name);
+  if (is_copied && own_attribute(self, name).is_absent())
+    return ask_wrapped(get_attribute, wrapped_function(self), name);
   return default_get_attribute(self, name);
 }
 

@@ -150,14 +150,15 @@ Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash) {
       if (entry.hash != hash || entry.key.is_absent()) return false;
       const Likeness likeness = plain_likeness(entry.key, key);
       if (likeness != Likeness::Unknown) return likeness == Likeness::Equal;
-      // __eq__ may change the dict under the search.
+      // __eq__ may change the dict under the search. If it is emptied and refilled, it may get the same buffer back.
       const uint32_t* index = dict->index;
       const uint32_t mask = dict->mask;
       const Ref candidate = entry.key;
       Result<bool> equal = same_or_equal(candidate, key);
       if (!equal.ok()) {
         outcome = Outcome::Failed;
-      } else if (dict->index != index || dict->mask != mask || entry.key != candidate.get()) {
+      } else if (dict->index != index || dict->mask != mask || &entry >= dict->entries + dict->used ||
+                 entry.key != candidate.get()) {
         outcome = Outcome::Changed;
       }
       return outcome != Outcome::Found || *equal;

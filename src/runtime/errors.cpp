@@ -1,22 +1,12 @@
 // Raising and catching exceptions.
-#include <algorithm>
 #include <cstring>
 
-#include "base/stack.h"
 #include "runtime/exception_fields.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 
 namespace eml::rt {
 namespace {
-
-// CPython recurses on the main thread's stack, which is 8 MiB by default.
-constexpr uintptr_t kNativeStack = uintptr_t{8} << 20;
-// The program's own calls use the machine stack here and not in CPython, so each is allowed this much more.
-constexpr uintptr_t kStackPerCall = 1024;
-
-// The highest frame that has been checked, which stands for the top of the stack.
-constinit uintptr_t highest_frame = 0;
 
 // Links `exception` to the one being handled, without closing a loop of contexts.
 void set_context(Exception* exception) {
@@ -40,7 +30,8 @@ void set_context(Exception* exception) {
 bool is_exception_class(Value value) { return value.is<Type>() && is_subtype(value.as<Type>(), &base_exception); }
 
 Failure raise_call(Type& type, std::initializer_list<Value> arguments) {
-  return raise_instance(EML_TRY(call(&type, arguments)));
+  // Not by call(), whose check of the depth would refuse the RecursionError too.
+  return raise_instance(EML_TRY(type_type.spec.call(&type, Args{arguments.begin(), arguments.size()})));
 }
 
 Failure raise_named(Type& type, const std::string& message, Str* name, Value object) {
@@ -75,6 +66,8 @@ Failure raise_with(Type& type, Value argument) {
 }
 
 Failure raise_instance(Ref exception) {
+  // A program can give csv.Error and its like a __new__ that returns anything.
+  if (!exception->is<Exception>()) return raise(type_error, {"exceptions must derive from BaseException"});
   set_context(exception.as<Exception>());
   return restore_exception(std::move(exception));
 }
@@ -146,18 +139,6 @@ bool catch_exception(const Type& type) {
   if (state.exception.is_absent() || !is_instance(state.exception, type)) return false;
   take_exception();
   return true;
-}
-
-Status check_native_depth(std::string_view where) {
-  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  if (highest_frame - frame < kNativeStack && frame >= stack_limit) [[likely]]
-    return Ok{};
-  // A frame above the highest, or far below it, is on another stack.
-  constexpr uintptr_t kLargestStack = uintptr_t{1} << 30;
-  if (highest_frame - frame > kLargestStack) highest_frame = frame;
-  const auto calls = static_cast<uintptr_t>(std::max<int64_t>(0, state.recursion_limit - state.calls_left));
-  if (highest_frame - frame < kNativeStack + calls * kStackPerCall && !stack_is_low()) return Ok{};
-  return raise(recursion_error, {"Stack overflow (used ", (highest_frame - frame) >> 10, " kB)", where});
 }
 
 }  // namespace eml::rt

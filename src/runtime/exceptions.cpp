@@ -6,6 +6,7 @@
 #include "runtime/exception_fields.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
+#include "runtime/text.h"
 
 namespace eml::rt {
 namespace {
@@ -234,10 +235,10 @@ Status initialize_unicode_error(Value self, const Args& arguments) {
     fields_of(self)[position] = value;
   }
   if (decodes && !arguments[Subject].is<Bytes>()) {
-    if (type_name(arguments[Subject]) != "bytearray") {
+    if (!is_bytearray(arguments[Subject])) {
       return raise(type_error, {"a bytes-like object is required, not '", type_name(arguments[Subject]), "'"});
     }
-    fields_of(self)[Subject] = EML_TRY(call(&bytes_type, {arguments[Subject]}));
+    fields_of(self)[Subject] = make_bytes(Text(arguments[Subject]).bytes());
   }
   return Ok{};
 }
@@ -269,7 +270,7 @@ Ref unicode_error_str(Value self) {
     const Ref encoding = EML_TRY(str_of(fields[Encoding]));
     action = join_pieces({"'", encoding.as<Str>(), "' codec can't ", subject.is<Bytes>() ? "decode " : "encode "});
   }
-  if (start >= 0 && start < EML_TRY(length_of(subject)) && end == start + 1) {
+  if (start >= 0 && start < EML_TRY(text_length(subject)) && end == start + 1) {
     return make_str(
         join_pieces({action, describe_unit(subject, start), " in position ", start, ": ", explanation.as<Str>()}));
   }

@@ -136,11 +136,15 @@ Result<bool> contains(Value container, Value item) {
 
 bool is_iterable(Value value) { return type_of(value)->spec.iterate != nullptr || is_indexable(value); }
 
+Failure raise_not_iterable(Value value) {
+  return raise(type_error, {"'", type_name(value), "' object is not iterable"});
+}
+
 Ref iterate(Value iterable) {
   const auto operation = type_of(iterable)->spec.iterate;
   if (operation == nullptr) {
     if (is_indexable(iterable)) return make_sequence_iterator(sequence_iterator_type, iterable);
-    return raise(type_error, {"'", type_name(iterable), "' object is not iterable"});
+    return raise_not_iterable(iterable);
   }
   Ref iterator = operation(iterable);
   if (!iterator || type_of(iterator)->spec.next != nullptr) return iterator;

@@ -33,8 +33,12 @@ Result<bool> contains(Value container, Value item);
 
 Ref iterate(Value iterable);
 bool is_iterable(Value value);  // whether its type offers iteration at all
-// Value::exhausted() at the end. `iterator` came from iterate().
-inline Ref next_item(Value iterator) { return iterator.object()->type->spec.next(iterator); }
+[[gnu::cold]] Failure raise_not_iterable(Value value);
+// Value::exhausted() at the end. `iterator` came from iterate(), but its class may have lost `__next__` since.
+inline Ref next_item(Value iterator) {
+  const auto next = iterator.object()->type->spec.next;
+  return next != nullptr ? next(iterator) : raise_not_iterable(iterator);
+}
 // Calls `Status visit(Ref item)` for each item.
 template <class Visit>
 Status for_each(Value iterable, Visit&& visit) {

@@ -57,6 +57,8 @@ Ref try_sequences(BinaryOp op, Value left, Value right, bool is_in_place) {
                             type_name(left), "' and '", type_name(right), "'"});
 }
 
+bool inherits_in_place(Type* type) { return type->spec.in_place == builtin_base_of(type)->spec.in_place; }
+
 Ref try_comparison(CompareOp op, Value self, Value other) {
   const auto operation = type_of(self)->spec.compare;
   return operation != nullptr ? operation(op, self, other) : not_implemented();
@@ -75,11 +77,11 @@ Ref binary_op(BinaryOp op, Value left, Value right) {
 }
 
 Ref in_place_op(BinaryOp op, Value left, Value right) {
-  const Type* type = type_of(left);
+  Type* type = type_of(left);
   if (type->spec.in_place != nullptr && (type->spec.in_place_ops & op_mask(op)) != 0) {
     // A built-in sequence lets the other operand's reflected method go first.
     if (type->spec.concatenate != nullptr &&
-        (!type->is_class || (op == BinaryOp::Multiply && type->spec.in_place == list_type.spec.in_place))) {
+        (!type->is_class || (op == BinaryOp::Multiply && inherits_in_place(type)))) {
       Ref reflected = type_of(right)->is_class ? try_operands(op, left, right) : not_implemented();
       if (!reflected->is_not_implemented()) return reflected;
       if (op == BinaryOp::Multiply && !has_index(right)) return raise_bad_count(right);

@@ -20,13 +20,14 @@ size_t skip_other_ints(const Value* items, size_t position, size_t stop, Value w
 constexpr size_t kBlock = 16;
 
 [[gnu::target("avx2")]] size_t skip_int_blocks(const Value* items, size_t position, size_t stop, Value wanted) {
-  using Words = int64_t __attribute__((vector_size(32), aligned(8), may_alias));
+  using Words = int64_t __attribute__((vector_size(32)));
   const auto target = static_cast<int64_t>(wanted.bits());
   for (; position + kBlock <= stop; position += kBlock) {
     Words marks{};
 #pragma GCC unroll 4
     for (size_t i = 0; i < kBlock; i += 4) {
-      const Words words = *reinterpret_cast<const Words*>(items + position + i);
+      Words words;
+      std::memcpy(&words, items + position + i, sizeof words);
       marks |= words | (words == target);
     }
     using Signs = double __attribute__((vector_size(32)));
@@ -90,15 +91,16 @@ size_t skip_unequal(const Value* items, size_t position, size_t stop, Value want
 }  // namespace
 
 void copy_values(Value* to, const Value* from, size_t count) {
-  using Words = uint64_t __attribute__((vector_size(16), aligned(8), may_alias));
+  using Words = uint64_t __attribute__((vector_size(16)));
   constexpr size_t kStep = 8;
   size_t i = 0;
   for (; i + kStep <= count; i += kStep) {
     Words pointers{};
 #pragma GCC unroll 4
     for (size_t j = 0; j < kStep; j += 2) {
-      const Words words = *reinterpret_cast<const Words*>(from + i + j);
-      *reinterpret_cast<Words*>(to + i + j) = words;
+      Words words;
+      std::memcpy(&words, from + i + j, sizeof words);
+      std::memcpy(static_cast<void*>(to + i + j), &words, sizeof words);
       pointers |= words & ~(words >> 1);  // the low bit is clear for ints and floats
     }
     if (((pointers[0] | pointers[1]) & 1) == 0) continue;

@@ -112,7 +112,7 @@ def changed(change, *arguments):
 
 for name in ("append", "extend", "pop", "remove", "resize", "__iadd__", "__delitem__"):
     grid("bytearray", changed, [name], [*WRONG, 97, -1, 256, [1, 2], [300]])
-grid("bytearray", changed, ["__imul__"], [-1, 0, 2])
+grid("bytearray", changed, ["__imul__"], [*WRONG, -1, 0, 2])
 grid("bytearray", changed, ["reverse", "clear", "copy", "pop"])
 grid("bytearray", changed, ["insert", "__setitem__"], [0, -1, 9, -9, "a"], [65, 256, "a"])
 SLICES = [slice(1, 3), slice(4, 2), slice(None, None, 2), slice(None, None, -2), slice(9, None)]

@@ -59,3 +59,18 @@ print(items)
 items.append(items)
 table["self"] = table
 print(items[-2:], table, deque([items[-1:]]))
+
+
+class Refills:
+    def __hash__(self):
+        return 1
+
+    def __eq__(self, other):
+        table.clear()
+        table[5] = 1
+        return True
+
+
+table = {7: 1, Refills(): [1, 2, 3]}
+print(table.get(Refills()), table)
+print(deque([1], 2**63 - 1) * 3, deque([1, 2], 5) * 9)

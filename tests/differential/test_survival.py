@@ -1,0 +1,68 @@
+"""Programs that must not end `eml` by a signal. CPython is no oracle here, as some of them crash it."""
+
+import resource
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from probe_runner import EML, HERE
+
+# Each ends in a call that recurses through native code alone.
+ENDLESS = [
+    "class A:\n    x = property(operator.attrgetter('x'))\nA().x",
+    "class A:\n    pass\nA.__new__ = A\nA()",
+    "p = property()\np.__init__(p)\np.__name__",
+    "s = staticmethod(len)\ns.__init__(s)\ns.__name__",
+    "m = len\nfor _ in range(10**6):\n    m = classmethod(m).__get__(1)\nhash(m)",
+    "rows = []\nfor _ in range(10**5):\n    rows = csv.reader(rows, dialect)\nnext(rows)",
+]
+
+# Gives back one megabyte more before each try, so that each of GMP's allocations fails in its turn.
+STARVED = """
+import math
+number = (1 << 8_000_000) + 1
+ballast = []
+try:
+    while True:
+        ballast.append(bytes(1 << 20))
+except MemoryError:
+    pass
+while True:
+    ballast.pop()
+    try:
+        print(math.comb(number, 3).bit_length())
+        break
+    except MemoryError:
+        pass
+"""
+
+
+def run(*arguments, **options):
+    command = [EML, "run", "--engine=native", *arguments]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, check=False, **options)
+
+
+def run_source(source, **options):
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "program.py")
+        path.write_text(source, encoding="utf-8")
+        return run(path, **options)
+
+
+class SurvivalTest(unittest.TestCase):
+    def test_arguments_that_change_the_objects_in_use(self):
+        done = run(HERE / "probes/meddling.py", "0", "40000")
+        self.assertEqual((done.stdout.split()[-1:], done.returncode), (["39999"], 0), done.stderr[-1500:])
+
+    def test_endless_native_recursion(self):
+        for source in ENDLESS:
+            with self.subTest(source):
+                done = run_source("import csv, operator\ndialect = csv.get_dialect('excel')\n" + source)
+                self.assertEqual(done.returncode, 1)
+                self.assertIn("RecursionError: Stack overflow", done.stderr)
+
+    def test_gmp_without_memory(self):
+        limit = 200 << 20
+        done = run_source(STARVED, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+        self.assertEqual((done.returncode, done.stdout), (0, "23999998\n"), done.stderr)
