@@ -168,6 +168,7 @@ Ref construct_bytes_io(Type* type, const Args& /*arguments*/) {
 
 Status initialize_bytes_io(Value self, const Args& arguments) {
   const auto [initial] = EML_TRY(parse_arguments(arguments, {"BytesIO"}, {"initial_bytes"}));
+  self.as<BinaryFile>()->closed = false;
   static_cast<MemoryChannel&>(*self.as<BinaryFile>()->channel) =
       MemoryChannel(is_absent_or_none(initial) ? "" : EML_TRY(bytes_of(initial)));
   return Ok{};

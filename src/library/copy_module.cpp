@@ -30,6 +30,18 @@ bool is_plain_instance(Value value) {
   return true;
 }
 
+// What object.__getstate__ gives: the attributes or None, paired with those in `__slots__` if any is set.
+Ref default_state(const Args& arguments) {
+  const Ref attributes = own_attributes(arguments[0]);
+  const Ref slots = make_dict();
+  for (Str* name : details_of(type_of(arguments[0])).declared_slots) {
+    if (DictEntry* entry = dict_find_str(attributes.as<Dict>(), name))
+      dict_set_str(slots.as<Dict>(), name, dict_remove(attributes.as<Dict>(), entry));
+  }
+  const Ref others = attributes.as<Dict>()->size != 0 ? attributes : none();
+  return slots.as<Dict>()->size != 0 ? make_pair(others, slots) : others;
+}
+
 Ref restore_attributes(const Args& arguments) {
   return none_after(dict_update(arguments[0], arguments[1], [](Value object, Value name, Value value) -> Status {
     Str* text = EML_TRY(to_attribute_name(name));
@@ -182,6 +194,7 @@ Ref find_hook(const Args& arguments) {
 constexpr MethodDef kFunctions[] = {
     {"attributes", [](const Args& arguments) { return own_attributes(arguments[0]); }, Convention::OneArgument},
     {"deep_copy", deep_copy, Convention::Positional, 3, 3},
+    {"default_state", default_state, Convention::OneArgument},
     {"find_hook", find_hook, Convention::Positional, 2, 2},
     {"is_plain_object", [](const Args& arguments) { return make_bool(arguments[0].is<Instance>()); },
      Convention::OneArgument},

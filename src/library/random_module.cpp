@@ -145,10 +145,19 @@ bool is_overridden(const Twister* twister, Str* method) {
   return !find_in_type(twister->type, method)->has_kind(Kind::Builtin);
 }
 
-// Whether integers come straight from the generator, as they do unless a subclass has a source of its own.
+template <class Test>
+bool is_true_of_any_source(Test test) {
+  return test(EML_NAME("random")) || test(EML_NAME("getrandbits")) || test(EML_NAME("_randbelow"));
+}
+
+// Whether numbers come straight from the generator, as they do unless a subclass or an instance has its own source.
 bool is_plain(Twister* twister) {
+  if ((twister->flags & Object::kHasSideDict) != 0) [[unlikely]] {
+    const Dict* own = side_dict(twister, false);
+    if (is_true_of_any_source([&](Str* name) { return dict_find_str(own, name) != nullptr; })) return false;
+  }
   if (twister->plain_at_epoch == state.class_epoch) return true;
-  if (is_overridden(twister, EML_NAME("random")) || is_overridden(twister, EML_NAME("getrandbits"))) return false;
+  if (is_true_of_any_source([&](Str* name) { return is_overridden(twister, name); })) return false;
   twister->plain_at_epoch = state.class_epoch;
   return true;
 }
@@ -160,7 +169,7 @@ Ref below(const Args& arguments) {
   if (!is_int(limit) || compare_ints(limit, Value::small(0)) <= 0) return raise(value_error, {"empty range"});
   if (is_plain(twister)) {
     if (limit.is_small()) return Value::small(twister->draw_below(limit.as_small()));
-  } else if (!is_overridden(twister, EML_NAME("getrandbits"))) {
+  } else if (is_overridden(twister, EML_NAME("random")) && !is_overridden(twister, EML_NAME("getrandbits"))) {
     return call_method(twister, EML_NAME("_below_from_floats"), {limit});
   }
   const Value bits = Value::small(static_cast<int64_t>(IntView(limit).bit_length()));

@@ -60,6 +60,10 @@ Status initialize_property(Value self, const Args& arguments) {
   property->deleter = unless_none(deleter);
   property->doc = unless_none(doc);
   property->name = Ref();
+  // A subclass's own __doc__ would hide this property's.
+  if (!type_of(self)->spec.has_dict || !(property->doc || getter.has_kind(Kind::Function))) return Ok{};
+  const Ref shown = property->doc ? property->doc : EML_TRY(get_attribute(getter, EML_NAME("__doc__")));
+  store_own_attribute(self, EML_NAME("__doc__"), shown);
   return Ok{};
 }
 

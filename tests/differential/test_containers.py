@@ -14,9 +14,8 @@ import unittest
 from pathlib import Path
 
 import containers_driver
+from probe_runner import EML
 
-HERE = Path(__file__).resolve().parent
-EML = str(Path(os.environ.get("EML", HERE.parent.parent / "build/eml")).resolve())
 DRIVER = inspect.getsource(containers_driver)
 BUDGET = int(os.environ.get("EML_BUDGET", "120"))
 

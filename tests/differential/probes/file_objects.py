@@ -111,6 +111,7 @@ for make, piece in (
     show("closed", lambda file=file: file.__enter__())
 grid("StringIO", lambda *given: io.StringIO(*given).getvalue(), WRONG, [*WRONG, "\r"])
 grid("BytesIO", lambda given: io.BytesIO(given).getvalue(), WRONG)
+show("reopened", lambda: ((file := io.BytesIO()).close(), file.__init__(b"x"), file.read()))
 show("wrapper", lambda: list(io.TextIOWrapper(io.BytesIO(b"\xe9\r\nb"), "latin-1")))
 show("readinto", lambda into: (io.BytesIO(b"abc").readinto(into), into), bytearray(2))
 show("bases", lambda: [kind.__name__ for kind in io.UnsupportedOperation.__mro__])

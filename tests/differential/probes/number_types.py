@@ -66,59 +66,15 @@ grid("round", round, [*FLOATS, 2.675, 0.5, 25.0, 25.5, 35.0, -0.001], [0, 1, 2, 
 for _ in range(3000):
     show("round", round, dice.real(), dice.below(24) - 5)
 
-PIECES = [
-    "0",
-    "1",
-    "7",
-    "9",
-    "_",
-    "-",
-    "+",
-    " ",
-    ".",
-    "e",
-    "x",
-    "b",
-    "o",
-    "f",
-    "j",
-    "inf",
-    "NaN",
-    "٣",
-    "\u2003",
-    "(",
-    ")",
-    "p",
-]
+PIECES = [*"0179_-+ .exbofj", "inf", "NaN", *"٣\u2003()p"]
 for _ in range(4000):
     text = dice.text(PIECES[: dice.pick([6, 10, 22])], 6)
     show("int", int, text, dice.pick([10, 10, 0, 2, 16, 36]))
     for parse in (float, complex, float.fromhex):
         show("parse", parse, text)
-LITERALS = [
-    "1" * 4300,
-    "1" * 4301,
-    "-" + "9" * 19,
-    "0x_f",
-    "0_0",
-    "00",
-    "07",
-    "1\0",
-    "\x1c1",
-    "1e400",
-    "1e-400",
-    "infinity",
-]
-LITERALS += [
-    "0." + "3" * 30,
-    "123456789012345",
-    "0.1234567890123",
-    "( 1+2j )",
-    "1p9999",
-    Str("4"),
-    b" 4 ",
-    bytearray(b"x"),
-]
+LITERALS = ["1" * 4300, "1" * 4301, "-" + "9" * 19, "0x_f", "0_0", "00", "07", "1\0", "\x1c1", "1e400", "1e-400"]
+LITERALS += ["infinity", "0." + "3" * 30, "123456789012345", "0.1234567890123", "( 1+2j )", "1p9999"]
+LITERALS += [Str("4"), b" 4 ", bytearray(b"x")]
 for parse in (int, lambda text: int(text, 0), float, complex):
     grid("literal", parse, LITERALS)
 grid("digits", lambda power: len(str(10**power)), [4299, 4300, 5000])

@@ -99,3 +99,14 @@ try:
     late.missing
 except AttributeError as error:
     print(error.name, error.obj is late)
+
+
+class Described(property):
+    """The class's own text."""
+
+
+def documented(self):
+    """The getter's text."""
+
+
+print(Described(documented).__doc__, Described(documented, doc="given").__doc__, Described.__doc__)

@@ -1,5 +1,6 @@
 import copy
 import json
+import time
 from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
 
 
@@ -78,3 +79,16 @@ class Forwarding:
 
 for value in (Keyed(items=0), Forwarding(), json.JSONDecodeError("bad", "x", 0)):
     print(type(copy.copy(value)).__name__, type(copy.deepcopy(value)).__name__)
+
+
+class Restored(Slotted):
+    def __setstate__(self, state):
+        print("state", state)
+
+
+restored = Restored()
+restored.items = [1]
+copy.copy(restored)
+restored.extra = 2
+copy.deepcopy(restored)
+print(copy.deepcopy(time.gmtime(0)).tm_gmtoff)
