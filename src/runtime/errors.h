@@ -23,6 +23,7 @@ struct Exception : Object {
     visitor(arguments);
     visitor(cause);
     visitor(context);
+    visitor(traceback);
   }
 };
 

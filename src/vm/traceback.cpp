@@ -11,6 +11,11 @@ struct Traceback : Object {
   Ref variables;
   const Code* code = nullptr;
   uint32_t offset = 0;
+
+  void traverse(rt::Visitor visitor) {
+    visitor(inner);
+    visitor(variables);
+  }
 };
 
 constexpr rt::PropertyDef kProperties[] = {
@@ -23,6 +28,7 @@ constinit Type traceback_type{{
     .name = "traceback",
     .properties = rt::table_of<kProperties>,
     .dispose = rt::dispose_as<Traceback>,
+    .traverse = rt::traverse_as<Traceback>,
 }};
 
 std::string_view lasting_text(Str* name) {

@@ -37,6 +37,28 @@ while True:
         pass
 """
 
+# With such a generator in the program, tracebacks hold their frames' variables.
+RAISED_VARIABLES = """
+def guarded():
+    try:
+        yield
+    finally:
+        pass
+def fail(number):
+    error = ValueError("x" * 100_000 + str(number))
+    raise error
+for number in range(5000):
+    try:
+        fail(number)
+    except ValueError:
+        pass
+print("done")
+"""
+
+
+def limit_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+
 
 def run(*arguments, **options):
     command = [EML, "run", "--engine=native", *arguments]
@@ -63,6 +85,9 @@ class SurvivalTest(unittest.TestCase):
                 self.assertIn("RecursionError: Stack overflow", done.stderr)
 
     def test_gmp_without_memory(self):
-        limit = 200 << 20
-        done = run_source(STARVED, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
+        done = run_source(STARVED, preexec_fn=limit_memory)
         self.assertEqual((done.returncode, done.stdout), (0, "23999998\n"), done.stderr)
+
+    def test_cycles_through_tracebacks_are_collected(self):
+        done = run_source(RAISED_VARIABLES, preexec_fn=limit_memory)
+        self.assertEqual((done.returncode, done.stdout), (0, "done\n"), done.stderr)
