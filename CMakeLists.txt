@@ -21,7 +21,7 @@ if(EML_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
   set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -Wno-error)
-  add_compile_definitions(EML_SANITIZE EML_NO_POOL)
+  add_compile_definitions(EML_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -62,6 +62,9 @@ eml_layer(cli eml_lsp eml_studio eml_repl)
 # With these checks on, GCC cannot tell at compile time that a lambda's address is not null, as the type tables need.
 if(EML_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(eml_library PRIVATE -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
+elseif(EML_SANITIZE)
+  # Clang's check reads a signature before each function that is called by pointer, and generated code has none.
+  target_compile_options(eml_jit PRIVATE -fno-sanitize=function)
 endif()
 
 eml_embed(eml_base)

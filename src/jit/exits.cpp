@@ -29,14 +29,9 @@ void restore_slots(const Exit& exit, const SavedRegisters& saved, Value* registe
 
 // The operands were such that no reflected method could take over.
 void refuse_operands(const vm::Step& step) {
-  static constexpr std::array<std::string_view, 13> kSigns = {"+",  "-",  "*", "/", "//", "%", "**",
-                                                              "<<", ">>", "&", "|", "^",  "@"};
-  const Opcode opcode = step.instruction.opcode();
-  const char* suffix = step.instruction.has(Instruction::kInPlace) ? "=" : opcode == Opcode::Power ? " or pow()" : "";
   try {
-    raise(rt::type_error,
-          {"unsupported operand type(s) for ", kSigns[static_cast<size_t>(opcode) - static_cast<size_t>(Opcode::Add)],
-           suffix, ": '", rt::type_name(step.b()), "' and '", rt::type_name(step.c()), "'"});
+    rt::raise_unsupported(vm::binary_op_of(step.instruction.opcode()), step.b(), step.c(),
+                          step.instruction.has(Instruction::kInPlace));
   } catch (const std::bad_alloc&) {
     vm::raise_out_of_memory();
   }

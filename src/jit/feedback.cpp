@@ -141,7 +141,7 @@ Value operator_method(Type* type, const Instruction& instruction) {
   };
   if (instruction.opcode() == Opcode::GetItem) return find("__", "getitem");
   if (instruction.opcode() < Opcode::Add || instruction.opcode() > Opcode::MatMul) return Value::absent();
-  const std::string_view name = kNames[static_cast<size_t>(instruction.opcode()) - static_cast<size_t>(Opcode::Add)];
+  const std::string_view name = kNames[static_cast<size_t>(vm::binary_op_of(instruction.opcode()))];
   return instruction.has(Instruction::kInPlace) && !find("__i", name).is_absent() ? Value::absent() : find("__", name);
 }
 

@@ -27,7 +27,7 @@ bool has_int_form(BinaryOp op, Use right) {
 
 void Translator::arithmetic() {
   const Instruction& current = instruction();
-  const auto op = static_cast<BinaryOp>(static_cast<int>(current.opcode()) - static_cast<int>(Opcode::Add));
+  const BinaryOp op = vm::binary_op_of(current.opcode());
   Cases cases;
   if (op == BinaryOp::Multiply && (feedback().result & kBigInt) != 0) add_wide_product_case(cases);
   add_number_cases(cases, op, [this] { return second(); }, [this] { finish(); });

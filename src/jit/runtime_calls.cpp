@@ -32,10 +32,8 @@ template <class Work>
   }
 }
 
-bool is_exact_int(Value value) { return value.is_small() || value.is_exactly<rt::BigInt>(); }
-
 Ref calculate_or_raise(Value left, Value right, rt::BinaryOp op) {
-  if (is_exact_int(left) && is_exact_int(right)) return rt::int_binary(op, left, right);
+  if (rt::is_exact_int(left) && rt::is_exact_int(right)) return rt::int_binary(op, left, right);
   const auto is_number = [](Value value) { return value.is_small() || rt::is_exact_float(value); };
   return is_number(left) && is_number(right) ? rt::binary_op(op, left, right) : Ref();
 }

@@ -174,9 +174,7 @@ void Translator::dispatch() {
   const Instruction& current = instruction();
   const Opcode opcode = current.opcode();
   if (opcode >= Opcode::Add && opcode <= Opcode::MatMul) return arithmetic();
-  if (opcode >= Opcode::JumpIfLess && opcode <= Opcode::JumpIfGreaterEqual) {
-    return compare(static_cast<rt::CompareOp>(static_cast<int>(opcode) - static_cast<int>(Opcode::JumpIfLess)));
-  }
+  if (opcode >= Opcode::JumpIfLess && opcode <= Opcode::JumpIfGreaterEqual) return compare(vm::comparison_of(opcode));
   switch (opcode) {
     using enum Opcode;
     case Move: return finish(second());

@@ -3,6 +3,7 @@
 
 #include "base/stack.h"
 
+#include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"
 
@@ -71,18 +72,22 @@ Ref call_method(Value object, Str* name, std::initializer_list<Value> arguments)
   return call(EML_TRY(get_attribute(object, name)), arguments);
 }
 
-Ref call_with_keywords(Value callee, std::span<const Value> positional, Dict* keywords) {
-  if (keywords == nullptr || keywords->size == 0) return call(callee, Args{positional.data(), positional.size()});
-  const Ref values = make_list(positional);
-  const Ref names = make_list();
+Ref with_keywords(std::span<const Value> positional, const Dict* keywords, FunctionRef<Ref(const Args&)> use) {
+  if (keywords == nullptr || keywords->size == 0) return use(Args{positional.data(), positional.size()});
+  const Ref values = make_blank_tuple(positional.size() + keywords->size);
+  const Ref names = make_blank_tuple(keywords->size);
+  copy_values(values.as<Tuple>()->items(), positional.data(), positional.size());
   size_t position = 0;
-  while (const DictEntry* entry = keywords->next_entry(position)) {
+  for (size_t i = 0; const DictEntry* entry = keywords->next_entry(position); ++i) {
     if (!entry->key.is<Str>()) return raise(type_error, {"keywords must be strings"});
-    list_append(names.as<List>(), entry->key);
-    list_append(values.as<List>(), entry->value);
+    names.as<Tuple>()->items()[i] = retain(entry->key);
+    values.as<Tuple>()->items()[positional.size() + i] = retain(entry->value);
   }
-  const Ref name_tuple = make_tuple(names.as<List>()->span());
-  return call(callee, Args{values.as<List>()->items, positional.size(), name_tuple.as<Tuple>()});
+  return use(Args{values.as<Tuple>()->items(), positional.size(), names.as<Tuple>()});
+}
+
+Ref call_with_keywords(Value callee, std::span<const Value> positional, const Dict* keywords) {
+  return with_keywords(positional, keywords, [&](const Args& arguments) { return call(callee, arguments); });
 }
 
 }  // namespace eml::rt

@@ -7,10 +7,10 @@
 #include "runtime/type.h"
 
 // Small objects and buffers come from pools, one for each size. Objects that can form cycles have pools of their
-// own, which the collector walks, so they need no links. With EML_NO_POOL everything comes from malloc.
+// own, which the collector walks, so they need no links. With EML_SANITIZE everything comes from malloc.
 namespace eml::rt {
 
-#ifdef EML_NO_POOL
+#ifdef EML_SANITIZE
 inline constexpr bool kPooled = false;
 #else
 inline constexpr bool kPooled = true;

@@ -44,6 +44,7 @@ inline Ref make_bool(bool truth) { return Ref::adopt(Value::boolean(truth)); }
 
 // As isinstance would say, so a bool is an int.
 inline bool is_int(Value value) { return value.is_small() || value.is_bool() || value.is<BigInt>(); }
+inline bool is_exact_int(Value value) { return value.is_small() || value.is_exactly<BigInt>(); }
 inline bool is_float(Value value) { return value.is_immediate_float() || value.is<Float>(); }
 inline bool is_exact_float(Value value) { return value.is_immediate_float() || value.is_exactly<Float>(); }
 inline double float_value(Value value) {

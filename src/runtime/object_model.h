@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 
+#include "base/function_ref.h"
 #include "runtime/arguments.h"
 #include "runtime/dict.h"
 #include "runtime/objects.h"
@@ -84,8 +85,9 @@ Ref call_attribute(Value attribute, Value receiver, const Args& arguments);
 inline Ref call_attribute(Value attribute, Value receiver, std::initializer_list<Value> arguments) {
   return call_attribute(attribute, receiver, Args{arguments.begin(), arguments.size()});
 }
-// Calls with the items of a dict, which may be null, as keywords.
-Ref call_with_keywords(Value callee, std::span<const Value> positional, Dict* keywords);
+// These take the items of a dict, which may be null, as keywords.
+Ref with_keywords(std::span<const Value> positional, const Dict* keywords, FunctionRef<Ref(const Args&)> use);
+Ref call_with_keywords(Value callee, std::span<const Value> positional, const Dict* keywords);
 
 // "descriptor 'x' for 'T' objects doesn't apply to a 'U' object"
 Status check_descriptor_receiver(std::string_view name, const Type* owner, Value receiver);

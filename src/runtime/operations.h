@@ -11,6 +11,8 @@ namespace eml::rt {
 
 Ref binary_op(BinaryOp op, Value left, Value right);
 Ref in_place_op(BinaryOp op, Value left, Value right);
+// The TypeError for operands that both returned NotImplemented.
+[[gnu::cold]] Failure raise_unsupported(BinaryOp op, Value left, Value right, bool is_in_place);
 Ref unary_op(UnaryOp op, Value operand);
 Ref compare(CompareOp op, Value left, Value right);
 Result<bool> compare_truth(CompareOp op, Value left, Value right);  // bool(left op right)

@@ -52,9 +52,7 @@ Ref try_sequences(BinaryOp op, Value left, Value right, bool is_in_place) {
     if (type_of(right)->spec.repeat != nullptr && !is_blocked)
       return repeat_sequence(type_of(right)->spec, right, left);
   }
-  const char* suffix = is_in_place ? "=" : op == BinaryOp::Power ? " or pow()" : "";
-  return raise(type_error, {"unsupported operand type(s) for ", kBinarySymbols[static_cast<size_t>(op)], suffix, ": '",
-                            type_name(left), "' and '", type_name(right), "'"});
+  return raise_unsupported(op, left, right, is_in_place);
 }
 
 bool inherits_in_place(Type* type) { return type->spec.in_place == builtin_base_of(type)->spec.in_place; }
@@ -70,6 +68,12 @@ int order(T left, T right) {
 }
 
 }  // namespace
+
+Failure raise_unsupported(BinaryOp op, Value left, Value right, bool is_in_place) {
+  const char* suffix = is_in_place ? "=" : op == BinaryOp::Power ? " or pow()" : "";
+  return raise(type_error, {"unsupported operand type(s) for ", kBinarySymbols[static_cast<size_t>(op)], suffix, ": '",
+                            type_name(left), "' and '", type_name(right), "'"});
+}
 
 Ref binary_op(BinaryOp op, Value left, Value right) {
   Ref result = try_operands(op, left, right);

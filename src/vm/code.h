@@ -159,6 +159,14 @@ struct Code {
   int32_t parameter_count() const { return bound_count - cell_count; }
 };
 
+// These opcodes are in the order of the runtime's operators.
+constexpr BinaryOp binary_op_of(Opcode opcode) {
+  return static_cast<BinaryOp>(static_cast<int>(opcode) - static_cast<int>(Opcode::Add));
+}
+constexpr CompareOp comparison_of(Opcode opcode) {
+  return static_cast<CompareOp>(static_cast<int>(opcode) - static_cast<int>(Opcode::JumpIfLess));
+}
+
 inline Value read_operand(const Value* registers, const Value* constants, int32_t operand) {
   return (operand < 0 ? constants : registers)[operand];
 }

@@ -2,6 +2,7 @@
 #include "library/library.h"
 #include "runtime/containers.h"
 #include "runtime/native.h"
+#include "runtime/object_model.h"
 #include "runtime/set.h"
 #include "vm/function.h"
 #include "vm/helpers.h"
@@ -30,22 +31,7 @@ Result<bool> is_mapping(Value value) {
   return value.is<Dict>() || !EML_TRY(rt::find_attribute(value, EML_NAME("keys")))->is_exhausted();
 }
 
-// Calls `call(Args)` with the dict's items as keywords.
-template <class Call>
-Ref with_keywords(std::span<const Value> positional, Value keywords, Call call) {
-  if (keywords.is_absent() || keywords.as<Dict>()->size == 0) return call(Args{positional.data(), positional.size()});
-  const Dict* given = keywords.as<Dict>();
-  const Ref values = rt::make_blank_tuple(positional.size() + given->size);
-  const Ref names = rt::make_blank_tuple(given->size);
-  rt::copy_values(values.as<Tuple>()->items(), positional.data(), positional.size());
-  size_t position = 0;
-  for (size_t i = 0; const rt::DictEntry* entry = given->next_entry(position); ++i) {
-    if (!entry->key.is<Str>()) return raise(rt::type_error, {"keywords must be strings"});
-    names.as<Tuple>()->items()[i] = retain(entry->key);
-    values.as<Tuple>()->items()[positional.size() + i] = retain(entry->value);
-  }
-  return call(Args{values.as<Tuple>()->items(), positional.size(), names.as<Tuple>()});
-}
+Dict* keywords_in(Value dict_or_absent) { return dict_or_absent.is_absent() ? nullptr : dict_or_absent.as<Dict>(); }
 
 }  // namespace
 
@@ -57,7 +43,7 @@ Ref build_class(const Args& arguments) {
   const Ref attributes = rt::make_dict();
   const Ref cell = make_cell(Value::absent());
   EML_TRY(rt::call(arguments[0], {attributes, cell}));
-  return with_keywords({}, arguments[4], [&](const Args& keywords) {
+  return rt::with_keywords({}, keywords_in(arguments[4]), [&](const Args& keywords) {
     return rt::create_class(arguments[1].as<Str>(), arguments[2].as<Tuple>(), attributes.as<Dict>(),
                             arguments[3].as<Tuple>(), keywords, &cell.as<Cell>()->value.slot());
   });
@@ -166,8 +152,7 @@ Ref call_spread(const Args& arguments) {
     EML_TRY(merge_keywords({merged, 3}));
   }
   const Ref positional = EML_TRY(rt::tuple_from(arguments[1]));
-  return with_keywords(positional.as<Tuple>()->span(), keywords,
-                       [&](const Args& all) { return rt::call(callee, all); });
+  return rt::call_with_keywords(callee, positional.as<Tuple>()->span(), keywords_in(keywords));
 }
 
 Ref unpack_starred(const Args& arguments) {

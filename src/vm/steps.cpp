@@ -55,11 +55,10 @@ Flow step_store_cell(const Step& step) {
 }
 
 Flow step_binary(const Step& step) {
-  const auto op = static_cast<BinaryOp>(static_cast<int>(step.instruction.opcode()) - static_cast<int>(Opcode::Add));
+  const BinaryOp op = binary_op_of(step.instruction.opcode());
   const Value left = step.b();
   const Value right = step.c();
-  const auto is_exact_int = [](Value value) { return value.is_small() || value.is_exactly<rt::BigInt>(); };
-  if (is_exact_int(left) && is_exact_int(right) && op != BinaryOp::MatMul)
+  if (rt::is_exact_int(left) && rt::is_exact_int(right) && op != BinaryOp::MatMul)
     return step.write(rt::int_binary(op, left, right));
   if (op == BinaryOp::Modulo && left.is_exactly<Str>() && !rt::type_of(right)->is_class) {
     return step.write(rt::str_percent_format(left.as<Str>(), right));
@@ -104,9 +103,7 @@ Flow step_is_instance(const Step& step) {
 }
 
 Flow step_jump_if_compares(const Step& step) {
-  const auto op =
-      static_cast<CompareOp>(static_cast<int>(step.instruction.opcode()) - static_cast<int>(Opcode::JumpIfLess));
-  return step.branch(rt::compare_truth(op, step.b(), step.c()));
+  return step.branch(rt::compare_truth(comparison_of(step.instruction.opcode()), step.b(), step.c()));
 }
 
 Flow step_jump_if_is(const Step& step) { return step.branch(step.b() == step.c()); }
