@@ -38,7 +38,7 @@ class TraceTest(CliTest):
 
     def test_values_never_run_the_program_or_show_an_address(self):
         prelude = """
-import collections
+import collections, functools
 class Loud(list):
     def __repr__(self):
         raise SystemExit(9)
@@ -49,6 +49,10 @@ class Point:
         pass
 [] => loop
 loop.append(loop)
+functools.cache(len) => cache
+cache => cache.__wrapped__
+collections.defaultdict() => table
+table => table.default_factory
 """
         cases = {
             "[Point(), Point]": "[<Point object>, <class 'Point'>]",
@@ -57,6 +61,8 @@ loop.append(loop)
             "{1: (Point(),), 2: frozenset()}": "{1: (<Point object>,), 2: frozenset()}",
             "ValueError(Point(), 1.5)": "ValueError(<Point object>, 1.5)",
             "loop": "[[...]]",
+            "cache": "...",
+            "table": "defaultdict(defaultdict(..., {...}), {})",
             "[iter([]), len]": "[<list_iterator object>, <built-in function len>]",
             "[].pop": "<built-in method pop of list object>",
             "collections.deque([Point()], 3)": "deque([<Point object>], maxlen=3)",
