@@ -38,10 +38,17 @@ test-clients: all node_modules
 	@scripts/install-packages browser
 	node --test tests/clients/*.test.mjs
 
+test-sanitized: export EML := $(abspath build-sanitized)/eml
+test-sanitized: export EML_SANITIZED := 1
+test-sanitized: export LSAN_OPTIONS := suppressions=$(abspath tests/known_leaks.txt):print_suppressions=0
 test-sanitized:
-	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS="-DEML_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug"
 	@scripts/install-packages test
-	EML=$(abspath build-sanitized)/eml python3 tests/language/run.py --modes off always collect
+	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS="-DEML_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug"
+	cmake --build build-sanitized --target unit_tests
+	build-sanitized/unit_tests --gtest_brief=1
+	python3 tests/language/run.py --modes off always collect
+	python3 $(UNITTEST) tests/cli
+	$(EML) run --engine=native tests/differential/probes/meddling.py 0 4000 >/dev/null
 
 lint: all node_modules
 	@scripts/install-packages lint

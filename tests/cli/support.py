@@ -19,6 +19,7 @@ WITH_PYTHON = {"EML_PYTHON": CPYTHON or sys.executable}
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 needs_cpython = unittest.skipUnless(CPYTHON, "needs CPython 3.14 in $CPYTHON")
+needs_sandbox = unittest.skipIf("EML_SANITIZED" in os.environ, "the sandbox refuses the sanitizers' system calls")
 
 
 class CliTest(unittest.TestCase):

@@ -2,7 +2,7 @@
 
 import json
 
-from support import ROOT, WITH_PYTHON, CliTest
+from support import ROOT, WITH_PYTHON, CliTest, needs_sandbox
 
 COLD = "@cold\ndef f(n):\n    return n\n@cold\ndef noisy(n):\n    n^0\n"
 
@@ -106,6 +106,7 @@ class ReportTest(CliTest):
         self.assertEqual(self.read("t/b.out"), "2\n")
         self.eml("test", status=1)
 
+    @needs_sandbox
     def test_suggest_checks_its_rewrites(self):
         self.write(
             "a.py",

@@ -1,7 +1,7 @@
 import signal
 import subprocess
 
-from support import ROOT, WITH_PYTHON, CliTest, needs_cpython
+from support import ROOT, WITH_PYTHON, CliTest, needs_cpython, needs_sandbox
 
 
 class BothEngines:
@@ -193,6 +193,7 @@ class ChoiceTest(CliTest):
         self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "[[1, 3], [2, 4]]\n")
 
 
+@needs_sandbox
 class SandboxTest(CliTest):
     def sandboxed(self, code, status=1):
         return self.eml("run", "--sandbox", self.write("a.eml", code), status=status, env=WITH_PYTHON)
