@@ -84,7 +84,8 @@ EXPRESSIONS = {
         (($int * $int + $int) % $edge) ;; (($i * 6364136223846793005 + $i) & 4611686018427387903) ;; $b[$k] ;; $q[$k]
         $b[$int % len($b)] ;; b"xyz"[$int % 3] ;; $t[$key] ;; 2* $t.get($key, $k) ;; $u[$k % 2] ;; 2* $c($int)
         math.floor($float % 1e19) ;; math.gcd($int, $k) ;; math.isqrt($int) ;; pow($int, 5, 97) ;; (($int % 99) ** 3)
-        $o.twice($int) ;; Cell@@.twice($k) ;; $o.make($int).x ;; ($o * $k) ;; spread($int, *$l[:3], shift=$k, **{"z": 1})
+        $o.twice($int) ;; Cell@@.twice($k) ;; $o.make($int).x ;; ($o * $k)
+        spread($int, *$l[:3], shift=$k, **{"z": 1})
         spread($int, $k, other=$i) ;; depth($int % 12) ;; cached($int % 7) ;; $l[Odd($int)] ;; Odd($int).missing
         Row($l[:3])[0] ;; (Count($k) + $int) ;; int($bool) ;; int(str($int % 1000)) ;; sum(Countdown($k)) ;; sum($u)
         bisect.bisect($l[:9], $int) ;; len($w) ;; $w.index($str) ;; operator.sub($int, $int) ;; round($int, -1)
@@ -110,7 +111,8 @@ EXPRESSIONS = {
         ($int % 9 not in $dict) ;; ($int in $set) ;; ($text in $str) ;; ($int in (1, 2, 5)) ;; ($int in range($k, 50))
         ($l is $list) ;; ($o is not $o) ;; ($n is None) ;; (not $any) ;; 2* ($bool and $bool) ;; 2* ($bool or $bool)
         bool($num) ;; isinstance($num, int) ;; isinstance($obj, Twin@@) ;; any($fresh > $i for $fresh in $l[:9])
-        all([$bool, $bool]) ;; (($int, $str) < ($int, $str)) ;; ($set <= $z) ;; 3* ($v == $v) ;; 2* ($same_v == $same_v) ;; ($v != $any)
+        all([$bool, $bool]) ;; (($int, $str) < ($int, $str)) ;; ($set <= $z)
+        3* ($v == $v) ;; 2* ($same_v == $same_v) ;; ($v != $any)
         ($same_n != $same_n) ;; ($v is None) ;; 2* ($str in $w) ;; 2* ($key in $t) ;; ($str[:1] in "abé ")
         ($key in ("a", (0, 1), None, 2)) ;; $str[:1].isalpha() ;; $str[-1:].isdigit() ;; $str.startswith("a")
         ($str[:1] <= "b") ;; ($u == $u) ;; ($u < $u) ;; ($bool & $bool) ;; ($bool ^ $bool) ;; ($bool == $bool)
