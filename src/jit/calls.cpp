@@ -305,7 +305,7 @@ void Translator::release_frame() {
     if (!at(index).is(Form::Held)) forget(index);
   }
   for (const bool counted : {false, true}) {
-    for (int32_t index = frame().base; index < frame().end(); ++index) {
+    for (int32_t index = frame().end() - 1; index >= frame().base; --index) {
       if (counted || !at(index).needs_release()) vacate(index);
     }
   }

@@ -1,5 +1,6 @@
 // What every instruction's translation is made of: reading operands, guarding them, and delivering a result.
 #include <algorithm>
+#include <ranges>
 
 #include "jit/translator.h"
 #include "vm/generator.h"
@@ -152,7 +153,7 @@ void Translator::consume() {
   const std::span<const Touch> touches = effects().touches(position());
   // Those that hold no count go first, so that they are not given one for the sake of the others' release.
   for (const bool counted : {false, true}) {
-    for (const Touch& touch : touches) {
+    for (const Touch& touch : std::views::reverse(touches)) {
       if (touch.consumes && (counted || !at(slot(touch.index)).needs_release())) vacate(slot(touch.index));
     }
   }

@@ -179,7 +179,7 @@ void Translator::dispatch() {
     using enum Opcode;
     case Move: return finish(second());
     case Clear:
-      for (int32_t i = 0; i < current.c; ++i) vacate(slot(current.a + i));
+      for (int32_t i = current.c; i > 0;) vacate(slot(current.a + --i));
       return;
     case CheckBound: return check_bound();
     case LoadGlobal: return load_global();

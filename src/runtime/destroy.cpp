@@ -31,8 +31,9 @@ std::unordered_map<Object*, Value>& side_dicts() {
   release(dict);
 }
 
+// The last goes first, as in CPython. The cleanup of generators shows the order.
 [[gnu::always_inline]] inline void release_all(const Value* values, size_t count) {
-  for (size_t i = 0; i < count; ++i) release(values[i]);
+  while (count > 0) release(values[--count]);
 }
 
 [[gnu::always_inline]] inline void free_with_parts(Object* object) {
@@ -41,7 +42,7 @@ std::unordered_map<Object*, Value>& side_dicts() {
   if (object->kind == Kind::Instance) {
     auto* instance = static_cast<Instance*>(object);
     release(instance->overflow.get());
-    release_all(instance->slots(), instance->slot_count());
+    for (const Value value : std::span(instance->slots(), instance->slot_count())) release(value);
   } else if (object->kind == Kind::Tuple) {
     auto* tuple = static_cast<Tuple*>(object);
     release_all(tuple->items(), tuple->size);

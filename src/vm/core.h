@@ -81,8 +81,9 @@ Status check_frame(const Value* top);
 // Turns running out of memory into MemoryError.
 [[gnu::cold]] rt::Failure raise_out_of_memory() noexcept;
 
-inline void release_registers(Value* begin, const Value* end) {
-  for (; begin < end; ++begin) rt::replace(*begin, Value::absent());
+// From the top down, as CPython empties a frame, so an inner loop's generator is closed before an outer one's.
+inline void release_registers(const Value* begin, Value* end) {
+  while (end > begin) rt::replace(*--end, Value::absent());
 }
 
 // It may write a few registers past `end`, where nothing lives.

@@ -48,9 +48,9 @@ namespace {
 
 [[gnu::always_inline]] inline void consume(Value* registers, const Instruction* ip) {
   if (!ip->has(Instruction::kConsumeA | Instruction::kConsumeB | Instruction::kConsumeC)) return;
-  if (ip->has(Instruction::kConsumeA)) replace(registers[ip->a], Value::absent());
-  if (ip->has(Instruction::kConsumeB)) replace(registers[ip->b], Value::absent());
   if (ip->has(Instruction::kConsumeC)) replace(registers[ip->c], Value::absent());
+  if (ip->has(Instruction::kConsumeB)) replace(registers[ip->b], Value::absent());
+  if (ip->has(Instruction::kConsumeA)) replace(registers[ip->a], Value::absent());
 }
 
 [[gnu::always_inline]] inline Value take_b(Value* registers, const Value* constants, const Instruction* ip) {
@@ -365,7 +365,7 @@ on_Call: {
 
 on_Return:
   result = take_b(registers, constants, ip);
-  for (int32_t i = code->kept_count; i < ip->c; ++i) release(registers[i]);
+  for (int32_t i = ip->c; i > code->kept_count;) release(registers[--i]);
 leave: {
   if (core.next_record == first_record) return result;
   const CallRecord& record = *--core.next_record;

@@ -25,9 +25,9 @@ struct Step {
   Value c() const { return read_operand(registers, code->constants, instruction.c); }
 
   void consume() const {
-    if (instruction.has(Instruction::kConsumeA)) replace(registers[instruction.a], Value::absent());
-    if (instruction.has(Instruction::kConsumeB)) replace(registers[instruction.b], Value::absent());
     if (instruction.has(Instruction::kConsumeC)) replace(registers[instruction.c], Value::absent());
+    if (instruction.has(Instruction::kConsumeB)) replace(registers[instruction.b], Value::absent());
+    if (instruction.has(Instruction::kConsumeA)) replace(registers[instruction.a], Value::absent());
   }
   void consume_run(int32_t first, int32_t count) const {
     release_registers(registers + first, registers + first + count);
