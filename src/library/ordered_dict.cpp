@@ -128,7 +128,8 @@ Ref popitem_method(const Args& arguments) {
   const bool from_end = EML_TRY(optional_flag(last, true));
   auto* dict = arguments[0].as<Dict>();
   if (dict->size == 0) return raise(key_error, {"dictionary is empty"});
-  DictEntry* entry = &dict->entries[from_end ? dict->used - 1 : first_entry_position(dict)];
+  if (from_end) return pop_last_entry(dict);
+  DictEntry* entry = &dict->entries[first_entry_position(dict)];
   Ref key = entry->key;
   return make_pair(std::move(key), dict_remove(dict, entry));
 }

@@ -116,9 +116,7 @@ Ref pop_method(const Args& arguments) {
 Ref popitem_method(const Args& arguments) {
   auto* dict = arguments[0].as<Dict>();
   if (dict->size == 0) return raise(key_error, {"popitem(): dictionary is empty"});
-  DictEntry* last = &dict->entries[dict->used - 1];
-  Ref key = last->key;
-  return make_pair(std::move(key), dict_remove(dict, last));
+  return pop_last_entry(dict);
 }
 
 Ref update_method(const Args& arguments) {

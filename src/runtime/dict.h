@@ -68,6 +68,9 @@ void dict_clear(Dict* dict);
 
 // The position of the first live entry, or `used`. It stays quick while entries are removed from the front.
 size_t first_entry_position(Dict* dict);
+// Drops the removed entries at the end, and returns `used`.
+size_t trim_removed_entries(Dict* dict);
+Ref pop_last_entry(Dict* dict);  // as a pair, from a dict that is not empty
 void move_entry_to_end(Dict* dict, DictEntry* entry);
 void move_entry_to_front(Dict* dict, DictEntry* entry);
 

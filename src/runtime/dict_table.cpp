@@ -10,6 +10,11 @@
 namespace eml::rt {
 namespace {
 
+// A loop that changes a dict's keys can tell when removed entries are dropped, so that happens when it does in CPython:
+// when the table is full, and when it first gets a key that is not a str.
+constexpr uint8_t kNonTextKeys = Object::kKindFlag1;
+constexpr uint8_t kKeyFlags = Dict::kOtherKeys | kNonTextKeys;
+
 constexpr size_t kLeastIndex = 8;
 constexpr size_t kMostIndex = size_t{1} << 31;
 
@@ -114,7 +119,7 @@ Ref dict_copy(const Dict* dict) {
   copy->size = dict->size;
   copy->used = dict->used;
   copy->room = dict->room;
-  copy->flags |= dict->flags & Dict::kOtherKeys;
+  copy->flags |= dict->flags & kKeyFlags;
   if (copy->size < copy->used / 2) rebuild(copy);
   return result;
 }
@@ -171,7 +176,12 @@ Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash) {
 Result<DictEntry*> dict_find(Dict* dict, Value key) { return dict_find(dict, key, EML_TRY(hash_dict_key(key))); }
 
 void dict_insert_new(Dict* dict, Value key, int64_t hash, Value value) {
-  if (dict->room == 0) rebuild(dict);
+  if ((dict->flags & kNonTextKeys) == 0 && !key.is_exactly<Str>()) {
+    rebuild(dict);
+    dict->flags |= kNonTextKeys;
+  } else if (dict->room == 0) {
+    rebuild(dict);
+  }
   fill_entry(dict, dict->used++, key, hash, value);
 }
 
@@ -197,13 +207,26 @@ Ref dict_remove(Dict* dict, DictEntry* entry) {
   const Ref key = Ref::adopt(std::exchange(entry->key, Value::absent()));
   Ref value = Ref::adopt(std::exchange(entry->value, Value::absent()));
   --dict->size;
-  // Popping from the end stays quick. Index words may then point at reused or dead entries, which do not match.
-  while (dict->used != 0 && dict->entries[dict->used - 1].key.is_absent()) --dict->used;
   return value;
 }
 
+size_t trim_removed_entries(Dict* dict) {
+  // Index words may then point at reused or dead entries, which do not match.
+  while (dict->used != 0 && dict->entries[dict->used - 1].key.is_absent()) --dict->used;
+  return dict->used;
+}
+
+Ref pop_last_entry(Dict* dict) {
+  DictEntry* last = &dict->entries[trim_removed_entries(dict) - 1];
+  Ref item = make_pair(last->key, last->value);
+  dict_remove(dict, last);
+  --dict->used;
+  return item;
+}
+
 size_t first_entry_position(Dict* dict) {
-  if (dict->used == 0 || !dict->entries[0].key.is_absent()) return 0;
+  if (dict->size == 0) return dict->used;
+  if (!dict->entries[0].key.is_absent()) return 0;
   // A removed first entry has no value, so that place remembers how far the removed ones reach.
   Value& known = dict->entries[0].value;
   size_t position = known.is_small() ? known.as_small() : 0;
@@ -236,7 +259,7 @@ void dict_clear(Dict* dict) {
   const size_t used = std::exchange(dict->used, 0);
   dict->index = nullptr;
   dict->size = dict->mask = dict->room = 0;
-  dict->flags &= ~Dict::kOtherKeys;
+  dict->flags &= ~kKeyFlags;
   free_table(entries, used, bytes);
 }
 

@@ -132,7 +132,7 @@ Ref iterate_dict(Value dict, DictPart part, bool reverse) {
   const auto which = static_cast<size_t>(part);
   auto* iterator = allocate<DictIterator>(reverse ? reverse_iterator_types[which] : *kForward[which]);
   iterator->dict = dict;
-  iterator->position = reverse ? dict.as<Dict>()->used : first_entry_position(dict.as<Dict>());
+  iterator->position = reverse ? trim_removed_entries(dict.as<Dict>()) : first_entry_position(dict.as<Dict>());
   iterator->expected_size = iterator->left = dict.as<Dict>()->size;
   return Ref::adopt(iterator);
 }
