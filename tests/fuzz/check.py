@@ -18,7 +18,7 @@ WAYS = ["round-trip", *TIERS, "traced"]
 
 
 class InvalidProgram(Exception):
-    """CPython itself does not run it to its end."""
+    """CPython itself does not run it to its end, or to the same result each time."""
 
 
 def run(command, seconds, environment=None):
@@ -53,6 +53,8 @@ def oracle_output(path, seconds):
     status, output, errors = run([sys.executable, "-S", "-X", "utf8", "-W", "ignore", path], seconds)
     if status != 0:
         raise InvalidProgram(f"status {status} {errors[-600:]}")
+    if " at 0x" in output:
+        raise InvalidProgram("it prints an address")
     return output
 
 

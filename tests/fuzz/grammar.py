@@ -14,7 +14,8 @@ A hole is a lower-case word after `$`:
                                                            conditional break, continue, return or yield
 
 Every template grows its value by a bounded amount, so that no loop can exhaust time or memory. NaN and strs stay out
-of sets and `in` tests, where identity and hashing are free to differ.
+of sets and `in` tests, where identity and hashing are free to differ. Characters stay below U+019B, whose case changed
+after Unicode 14.
 """
 
 VARIABLES = {
@@ -122,7 +123,7 @@ EXPRESSIONS = {
         3* ($str + $str[:3]) ;; ($text + $str) ;; ($str[:4] * ($k % 4)) ;; $str[$k:] ;; $str[::-1] ;; $str[$k:$k]
         $str[$k] ;; str($int % 1000) ;; repr($float) ;; f"{$i % 999:>4}|{$f:.3g}|{$s[:3]!r}" ;; f"{$s}{$i % 10}"
         ("%d:%s" % ($int % 99, $str)) ;; $str.upper() ;; $str.strip() ;; $str.replace("a", "b")
-        "-".join($str[:9].split()) ;; chr($int % 600 + 32) ;; note($str) ;; ($str if $bool else $text)
+        "-".join($str[:9].split()) ;; chr($int % 370 + 32) ;; note($str) ;; ($str if $bool else $text)
         "".join([$fresh for $fresh in $s[:12] if $fresh != "a"]) ;; "{}/{:3}".format($str, $k) ;; $w[$k]
         $str[:1].lower() ;; $b[:4].hex() ;; json.dumps([$i % 9, $s[:3]]) ;; f"{$n}" ;; type($v).__name__
     """),
