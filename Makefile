@@ -7,7 +7,7 @@ CPYTHON ?= $(shell scripts/find-tool python3.14)
 PYPY ?= $(shell scripts/find-tool pypy3)
 UNITTEST = -m unittest discover --start-directory
 
-.PHONY: all run test test-clients test-sanitized lint vsix bench fuzz package install clean
+.PHONY: all run test test-clients sanitized test-sanitized lint vsix bench fuzz package install clean
 .NOTPARALLEL:
 
 all:
@@ -38,13 +38,15 @@ test-clients: all node_modules
 	@scripts/install-packages browser
 	node --test tests/clients/*.test.mjs
 
-test-sanitized: export EML := $(abspath build-sanitized)/eml
-test-sanitized: export EML_SANITIZED := 1
-test-sanitized: export LSAN_OPTIONS := suppressions=$(abspath tests/known_leaks.txt):print_suppressions=0
-test-sanitized:
+sanitized:
 	@scripts/install-packages test
 	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS="-DEML_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug"
 	cmake --build build-sanitized --target unit_tests
+
+test-sanitized: export EML := $(abspath build-sanitized)/eml
+test-sanitized: export EML_SANITIZED := 1
+test-sanitized: export LSAN_OPTIONS := suppressions=$(abspath tests/known_leaks.txt):print_suppressions=0
+test-sanitized: sanitized
 	build-sanitized/unit_tests --gtest_brief=1
 	python3 tests/language/run.py --modes off always collect
 	python3 $(UNITTEST) tests/cli
