@@ -24,12 +24,12 @@ const Node* initialiser_of(const Node* definition) {
   return found;
 }
 
+}  // namespace
+
 bool unpacks(const Node* call) {
   return std::ranges::any_of(call->args(), [](const Node* node) { return node->is(Kind::Starred); }) ||
          std::ranges::any_of(call->keywords(), [](const Node* node) { return node->text.empty(); });
 }
-
-}  // namespace
 
 std::optional<Signature> Signature::of(const Node* definition) {
   const Node* function = definition->is(Kind::ClassDef) ? initialiser_of(definition) : definition;

@@ -9,6 +9,9 @@
 
 namespace eml {
 
+// Whether the call has a `*` or `**` argument.
+bool unpacks(const Node* call);
+
 // The arguments that a function or class takes. Checking a call takes time in step with the call alone.
 class Signature {
  public:

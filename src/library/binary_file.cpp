@@ -183,7 +183,6 @@ constexpr MethodDef kSharedMethods[] = {
     {"flush", flush, Convention::NoArguments},
     {"seek", seek, Convention::Positional, 1, 2},
     {"tell", tell, Convention::NoArguments},
-
     {"close", close, Convention::NoArguments},
     {"isatty", isatty, Convention::NoArguments},
     {"seekable", seekable, Convention::NoArguments},

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "base/stack.h"
-
 #include "runtime/containers.h"
 #include "runtime/object_model.h"
 #include "runtime/prelude.h"

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <vector>
 
+#include "base/text.h"
 #include "runtime/dict.h"
 #include "runtime/errors.h"
 #include "runtime/native.h"
@@ -254,7 +255,7 @@ void cut(std::string& text, uint64_t max_characters) {
   uint64_t count = 0;
   size_t last_start = 0;
   for (size_t i = 0; i < text.size(); ++i) {
-    if ((text[i] & 0xC0) == 0x80) continue;
+    if (continues_character(text[i])) continue;
     if (count++ == max_characters) {
       text.resize(last_start);
       if (max_characters > 0) text += "…";

@@ -23,10 +23,6 @@ std::string describe_callee(Value callee) {
   return rt::join_pieces({qualified ? rt::to_utf8(module.as<Str>()) + "." : "", name.as<Str>(), "()"});
 }
 
-rt::Failure not_defined(Str* name) {
-  return rt::raise_name_error(rt::name_error, name, {"name '", name, "' is not defined"});
-}
-
 Result<bool> is_mapping(Value value) {
   return value.is<Dict>() || !EML_TRY(rt::find_attribute(value, EML_NAME("keys")))->is_exhausted();
 }
@@ -56,14 +52,14 @@ Ref class_lookup(const Args& arguments) {
 
 Ref delete_class_name(const Args& arguments) {
   rt::DictEntry* entry = rt::dict_find_str(arguments[0].as<Dict>(), arguments[1].as<Str>());
-  if (entry == nullptr) return not_defined(arguments[1].as<Str>());
+  if (entry == nullptr) return raise_not_defined(arguments[1].as<Str>());
   rt::dict_remove(arguments[0].as<Dict>(), entry);
   return Value::none();
 }
 
 Ref delete_global(const Args& arguments) {
   Value& variable = *undisguise<Value>(arguments[0]);
-  if (variable.is_absent()) return not_defined(arguments[1].as<Str>());
+  if (variable.is_absent()) return raise_not_defined(arguments[1].as<Str>());
   replace(variable, Value::absent());
   return Value::none();
 }

@@ -321,6 +321,10 @@ Ref plain_slice(Value container, Value lower, Value upper) {
   return rt::make_list(container.as<List>()->span().subspan(start, stop - start));
 }
 
+rt::Failure raise_not_defined(Str* name) {
+  return rt::raise_name_error(rt::name_error, name, {"name '", name, "' is not defined"});
+}
+
 rt::Failure raise_unbound(Str* name, VariableKind kind) {
   constexpr std::string_view kNoValue = "' where it is not associated with a value";
   if (kind == VariableKind::Local)
@@ -330,7 +334,7 @@ rt::Failure raise_unbound(Str* name, VariableKind kind) {
                                 {"cannot access free variable '", name, kNoValue, " in enclosing scope"});
   }
   if (rt::cpython_module_has("builtins", rt::to_utf8(name))) return rt::raise_gap({"the builtin `", name, "`"});
-  return rt::raise_name_error(rt::name_error, name, {"name '", name, "' is not defined"});
+  return raise_not_defined(name);
 }
 
 }  // namespace eml::vm

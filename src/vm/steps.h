@@ -91,6 +91,7 @@ inline Ref make_unfilled_list(uint32_t count) {
 // Of an exact string or list, between bounds that are small ints or None.
 Ref plain_slice(Value container, Value lower, Value upper);
 
+rt::Failure raise_not_defined(Str* name);
 rt::Failure raise_unbound(Str* name, VariableKind kind);
 
 }  // namespace eml::vm

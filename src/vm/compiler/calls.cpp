@@ -1,6 +1,7 @@
 // Calls, and the builtins that have instructions of their own.
 #include <algorithm>
 
+#include "analysis/signature.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
@@ -26,10 +27,7 @@ constexpr BuiltinInstruction kBuiltinInstructions[] = {
 };
 
 bool needs_spreading(const Node* call) {
-  const Nodes arguments = call->args();
-  const Nodes keywords = call->keywords();
-  return arguments.size() + keywords.size() > kMostInWindow || has_starred(arguments) ||
-         std::any_of(keywords.begin(), keywords.end(), [](const Node* node) { return node->text.empty(); });
+  return call->args().size() + call->keywords().size() > kMostInWindow || unpacks(call);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/text.h"
 #include "translate/translate.h"
 #include "vm/compiler/compile.h"
 
@@ -93,7 +94,7 @@ std::string dedent(std::string_view raw) {
   for (const char byte : raw) {
     const size_t width = byte == '\t' ? 8 - column % 8 : 1;
     text.append(width, byte == '\t' ? ' ' : byte);
-    if ((byte & 0xC0) != 0x80) column = byte == '\n' || byte == '\r' ? 0 : column + width;
+    if (!continues_character(byte)) column = byte == '\n' || byte == '\r' ? 0 : column + width;
   }
   const auto indent_at = [&](size_t start) {
     return std::min(text.find_first_not_of(' ', start), text.size()) - start;

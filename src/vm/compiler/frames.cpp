@@ -209,7 +209,7 @@ void Compiler::push_defaults(const Node* node) {
 
 Operand Compiler::make_closure(const Node* node, std::string_view name) {
   const Scope* scope = module_.program.scopes->scope_of(node);
-  const Symbol* named = node->is(Kind::FunctionDef) || node->is(Kind::ClassDef) ? resolve(name) : nullptr;
+  const Symbol* named = node->is_definition() ? resolve(name) : nullptr;
   std::string qualified(name);
   if (frame_->kind != ScopeKind::Module && (named == nullptr || named->owner->kind != ScopeKind::Module)) {
     const bool in_function = frame_->kind == ScopeKind::Function || frame_->kind == ScopeKind::Lambda;
