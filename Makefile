@@ -1,19 +1,22 @@
-# Each target installs the Debian packages that it lacks. CPYTHON and PYPY name the interpreters to compare with;
-# by default scripts/find-tool looks on PATH and then fetches them with micromamba, if that is installed.
+# Each target installs the Debian packages that it lacks. CPYTHON and PYPY name the interpreters to compare with,
+# and the first also supplies the standard library. By default
+# scripts/find-tool looks on PATH and then fetches them with micromamba, if that is installed.
 BUILD ?= build
 PREFIX ?= /usr/local
 export EML := $(abspath $(BUILD))/eml
-CPYTHON ?= $(shell scripts/find-tool python3.14)
+CPYTHON ?= $(shell scripts/find-tool python3.14 2>/dev/null)
 PYPY ?= $(shell scripts/find-tool pypy3)
+HAS_LIBRARY = grep -qs '^EML_PYTHON_LIBRARY:STRING=/' $(BUILD)/CMakeCache.txt
 UNITTEST = -m unittest discover --start-directory
 
-.PHONY: all run test test-clients sanitized test-sanitized lint vsix bench fuzz package install clean
+.PHONY: all run test test-clients test-frames sanitized test-sanitized lint vsix bench fuzz package install clean
 .NOTPARALLEL:
 
 all:
 	@scripts/install-packages build
-	@test -f $(BUILD)/build.ninja || cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
+	@test -f $(BUILD)/build.ninja && $(HAS_LIBRARY) || CPYTHON="$(CPYTHON)" cmake -S . -B $(BUILD) -G Ninja $(CMAKE_FLAGS)
 	cmake --build $(BUILD)
+	@$(HAS_LIBRARY) || echo "LEFT OUT: Python's standard library, which comes from CPython 3.14. Set CPYTHON to one, or install micromamba, and run make again."
 
 run: all
 	$(EML) run examples/tour.eml
@@ -24,7 +27,9 @@ test: all
 	cmake --build $(BUILD) --target unit_tests
 	$(BUILD)/unit_tests --gtest_brief=1
 	python3 tests/language/run.py
+	python3 tests/jit/run.py
 	CPYTHON="$(CPYTHON)" python3 $(UNITTEST) tests/cli
+	CPYTHON="$(CPYTHON)" python3 $(UNITTEST) tests/cpp
 	@python="$(CPYTHON)"; if [ -n "$$python" ]; then set -x; \
 	  "$$python" tests/language/run.py --oracle && "$$python" $(UNITTEST) tests/differential; \
 	else echo "SKIPPED: the comparisons with CPython 3.14. Set CPYTHON, or install micromamba."; fi
@@ -36,20 +41,27 @@ node_modules: package-lock.json
 
 test-clients: all node_modules
 	@scripts/install-packages browser
-	node --test tests/clients/*.test.mjs
+	CPYTHON="$(CPYTHON)" node --test tests/clients/*.test.mjs
+
+test-frames: all
+	@if python="$$(scripts/find-tool dask)"; then set -x; "$$python" $(UNITTEST) tests/frames; \
+	else echo "SKIPPED: seams on pandas, Polars and Dask. Install micromamba."; fi
 
 sanitized:
 	@scripts/install-packages test
-	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS="-DEML_SANITIZE=ON -DCMAKE_BUILD_TYPE=Debug"
+	$(MAKE) all BUILD=build-sanitized CMAKE_FLAGS="-DEML_SANITIZE=ON -DEML_PRECOMPILE_LIBRARY=OFF -DCMAKE_BUILD_TYPE=Debug"
 	cmake --build build-sanitized --target unit_tests
 
+# The rest take too long without optimisation.
+SANITIZED_COMMAND_TESTS = test_build test_case test_check test_command_line test_deep_data test_fixes test_fmt test_imports
 test-sanitized: export EML := $(abspath build-sanitized)/eml
 test-sanitized: export EML_SANITIZED := 1
 test-sanitized: export LSAN_OPTIONS := suppressions=$(abspath tests/known_leaks.txt):print_suppressions=0
 test-sanitized: sanitized
 	build-sanitized/unit_tests --gtest_brief=1
-	python3 tests/language/run.py --modes off always collect
-	python3 $(UNITTEST) tests/cli
+	python3 tests/language/run.py tests/language/ --modes always
+	python3 tests/language/run.py tests/library/ --modes off
+	cd tests/cli && python3 -m unittest $(SANITIZED_COMMAND_TESTS)
 	$(EML) run --engine=native tests/differential/probes/meddling.py 0 4000 >/dev/null
 
 lint: all node_modules

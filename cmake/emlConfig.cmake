@@ -1,14 +1,14 @@
-# Defines eml::eml. It needs GMP, libunistring and AsmJit: on Debian, libgmp-dev, libunistring-dev and libasmjit-dev.
+# Defines eml::eml. It needs the libraries named below; docs/embedding.md lists their Debian packages.
 if(TARGET eml::eml)
   return()
 endif()
 
 set(_eml_libraries "")
-foreach(_eml_name asmjit gmp unistring)
+foreach(_eml_name expat gmp unistring z bz2 lzma crypto b2 uuid)
   find_library(eml_${_eml_name}_LIBRARY ${_eml_name})
   if(NOT eml_${_eml_name}_LIBRARY)
     set(eml_FOUND FALSE)
-    set(eml_NOT_FOUND_MESSAGE "eml needs the library ${_eml_name} (on Debian, lib${_eml_name}-dev)")
+    set(eml_NOT_FOUND_MESSAGE "eml needs the library ${_eml_name}")
     return()
   endif()
   list(APPEND _eml_libraries ${eml_${_eml_name}_LIBRARY})

@@ -2,9 +2,9 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS eml)
-install(FILES README.md LICENSE NOTICE TYPE DOC)
-install(FILES NOTICE TYPE DOC RENAME copyright)
-install(DIRECTORY docs examples TYPE DOC)
+install(FILES ${PROJECT_BINARY_DIR}/eml-python TYPE BIN)
+install(FILES README.md LICENSE NOTICE ${EML_LICENSES} TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE)
 
 # The binary describes its own command line.
 function(eml_install_help destination name)
@@ -19,7 +19,7 @@ eml_install_help(${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions _eml --completi
 eml_install_help(${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d eml.fish --completions=fish)
 
 # For embedding, the layers up to `api` go into one archive.
-set(objects base syntax analysis translate runtime library vm jit trace engine api)
+set(objects base platform syntax analysis translate runtime library vm jit trace engine api)
 list(TRANSFORM objects REPLACE "(.+)" "$<TARGET_OBJECTS:eml_\\1>")
 add_library(libeml STATIC ${objects})
 set_target_properties(libeml PROPERTIES OUTPUT_NAME eml LINKER_LANGUAGE CXX)
@@ -28,15 +28,20 @@ install(DIRECTORY include/ TYPE INCLUDE)
 write_basic_package_version_file(generated/emlConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/emlConfig.cmake ${PROJECT_BINARY_DIR}/generated/emlConfigVersion.cmake DESTINATION lib/cmake/eml)
 
+set(EML_MAINTAINER "The eml maintainers <maintainers@eml.invalid>" CACHE STRING "Who answers for the packages")
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The eml maintainers")
+set(CPACK_PACKAGE_CONTACT "${EML_MAINTAINER}")
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/debian.cmake)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "run, translate and trace EML, a notation over Python")
-set(CPACK_PACKAGE_DESCRIPTION "One binary with a native engine that behaves as CPython 3.14, translation in both
-directions, a tracer, a REPL, a language server, an MCP server and a browser studio.")
+set(CPACK_PACKAGE_DESCRIPTION "One binary with a native engine that behaves as CPython 3.14,
+translation in both directions, a tracer, a REPL, a language server,
+an MCP server and a browser studio.")
 set(CPACK_PACKAGE_FILE_NAME eml-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION interpreters)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3, python3-numpy, libasmjit-dev, libgmp-dev, libunistring-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3, python3-numpy, libgmp-dev, libunistring-dev, \
+zlib1g-dev, libbz2-dev, liblzma-dev, libssl-dev, libb2-dev, libexpat1-dev, uuid-dev")
 include(CPack)

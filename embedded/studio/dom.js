@@ -19,7 +19,7 @@ export function element(tag, attributes = {}, ...children) {
 
 /**
  * @param {string} label
- * @param {() => void} action
+ * @param {(event: MouseEvent) => void} action
  */
 export function button(label, action) {
   const node = element("button", { class: "small" }, label);
@@ -46,13 +46,39 @@ export function counted(count, noun) {
 
 /**
  * @param {string} id
- * @param {() => string} text
+ * @param {() => void} action
+ */
+export function onClick(id, action) {
+  byId(id).addEventListener("click", action);
+}
+
+/**
+ * @param {string} id
+ * @param {() => Promise<string | undefined>} text Nothing if there is nothing to copy.
  */
 export function copyOnClick(id, text) {
   const node = byId(id);
   const label = node.textContent;
-  node.addEventListener("click", async () => {
-    node.textContent = await navigator.clipboard.writeText(text()).then(() => "Copied", () => "Not allowed");
+  onClick(id, async () => {
+    const wanted = await text();
+    node.textContent = wanted === undefined ? "Not copied"
+      : await navigator.clipboard.writeText(wanted).then(() => "Copied", () => "Not allowed");
     setTimeout(() => { node.textContent = label; }, 1200);
   });
 }
+
+/**
+ * @param {string} name
+ * @param {string} text
+ */
+export function download(name, text) {
+  const address = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
+  element("a", { href: address, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(address), 60_000);
+}
+
+/** @param {string} text */
+export const nothing = (text) => element("p", { class: "empty" }, text);
+
+/** @param {string} text @param {number} length */
+export const shortened = (text, length) => (text.length > length ? `${text.slice(0, length)}…` : text);

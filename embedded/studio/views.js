@@ -1,16 +1,18 @@
-// The tabs beside the trace: diagnostics, functions, the tree and metadata.
-import { button, byId, counted, element } from "./dom.js";
+// The tabs beside the stepper: diagnostics, functions, the tree and metadata.
+import { analyse } from "./api.js";
+import { button, byId, counted, element, nothing } from "./dom.js";
+import { parse, read, write } from "./storage.js";
 
 /**
- * @import { Analysis, Diagnostic, FunctionFacts } from "./api.js"
+ * @import { Analysis, FunctionFacts } from "./api.js"
  * @import { Editor } from "./editor.js"
+ * @import { Session } from "./session.js"
  */
 
 const kCacheKey = "eml.crystal.v1";
-const kMaxTreeText = 500_000;
+const kMaxTreeText = 200_000;
+const kMaxDiagnostics = 200;
 
-/** @param {string} text */
-const nothing = (text) => element("p", { class: "empty" }, text);
 /** @param {string} text */
 const code = (text) => element("code", {}, text);
 /** @param {string} tone @param {string} text */
@@ -43,29 +45,29 @@ export function setUpTabs(onChange) {
 }
 
 /**
- * @param {Diagnostic[]} diagnostics
+ * @param {Session} session
  * @param {Editor} editor
  */
-export function showDiagnostics(diagnostics, editor) {
-  const rows = diagnostics.map((diagnostic) => {
+export function showDiagnostics({ analysis, draft }, editor) {
+  const diagnostics = analysis?.diagnostics ?? [];
+  const shown = diagnostics.slice(0, kMaxDiagnostics);
+  editor.showDiagnostics(shown);
+  const rows = shown.map((diagnostic) => {
     const { severity, message, from, fix } = diagnostic;
     return row(
       button(`${from.line + 1}:${from.ch + 1}`, () => editor.goTo(diagnostic)), badge(severity, diagnostic.code), message,
-      fix ? button("Fix", () => editor.applyFix(fix)) : "",
+      fix ? editor.fixButton(fix, draft.source) : "",
     );
   });
-  byId("diagnostic-count").textContent = rows.length ? String(rows.length) : "";
+  if (shown.length < diagnostics.length) rows.push(row("", "", `and ${diagnostics.length - shown.length} more`));
+  byId("diagnostic-count").textContent = rows.length ? String(diagnostics.length) : "";
   byId("diagnostics").replaceChildren(rows.length ? element("table", {}, ...rows) : nothing("No errors or warnings."));
 }
 
 /** Counts by hash, or null if what is stored is not a cache. @returns {Record<string, number> | null} */
 function readCache() {
-  try {
-    const { entries } = JSON.parse(localStorage.getItem(kCacheKey) ?? '{"entries": {}}');
-    return typeof entries === "object" ? entries : null;
-  } catch {
-    return null;
-  }
+  const entries = parse(read(kCacheKey) ?? '{"entries": {}}')?.entries;
+  return typeof entries === "object" ? entries : null;
 }
 
 /** @param {FunctionFacts[]} functions */
@@ -73,7 +75,7 @@ function functionsView(functions) {
   const cache = readCache();
   /** @param {Record<string, number>} entries */
   const save = (entries) => {
-    localStorage.setItem(kCacheKey, JSON.stringify({ version: 1, entries }, null, 2));
+    write(kCacheKey, JSON.stringify({ version: 1, entries }, null, 2));
     byId("functions").replaceChildren(...functionsView(functions));
     byId("functions").focus();
   };
@@ -81,7 +83,8 @@ function functionsView(functions) {
     /** @type {Node | string} */
     let crystal = "";
     if (cache && temperature === "cold" && pure) {
-      crystal = cache[astHash] > 0 ? badge("good", "cached") : button("Crystallize", () => save({ ...cache, [astHash]: 1 }));
+      // Another tab may have added to the cache since it was read.
+      crystal = cache[astHash] > 0 ? badge("good", "cached") : button("Crystallize", () => save({ ...readCache(), [astHash]: 1 }));
     }
     return row(code(name), temperature, badge(pure ? "good" : "warn", pure ? "pure" : "impure"), sideEffects.join("; "),
       code(astHash), importance.score.toFixed(3), crystal);
@@ -109,20 +112,22 @@ function metaView({ metadata, imports, engine, roundtrip }) {
     element("tr", {}, element("th", { scope: "row" }, title), element("td", {}, fact))))];
 }
 
-/** @param {unknown} tree */
-function treeView(tree) {
-  const text = JSON.stringify(tree, null, 2);
-  return [element("pre", {}, text.length > kMaxTreeText ? `${text.slice(0, kMaxTreeText)}\n… (eml ast prints it all)` : text)];
+/** The tree is large, so it is asked for only here. @param {Session} session */
+function treeView(session) {
+  const node = element("pre");
+  analyse(session.draft, true).then(({ ast = null }) => {
+    const text = JSON.stringify(ast, null, 2);
+    node.textContent = text.length > kMaxTreeText ? `${text.slice(0, kMaxTreeText)}\n… (eml ast prints it all)` : text;
+  }, () => { node.textContent = "The server gave no tree."; });
+  return [node];
 }
 
-/** Fills whichever of these tabs is open. @param {Analysis} analysis */
-export function showAnalysis(analysis) {
-  const views = {
-    functions: () => functionsView(analysis.functions),
-    ast: () => treeView(analysis.ast),
-    meta: () => metaView(analysis),
-  };
+/** Fills whichever of these tabs is open. @param {Session} session */
+export function showAnalysis(session) {
+  const { analysis } = session;
+  /** @type {Record<string, (analysis: Analysis) => Node[]>} */
+  const views = { functions: ({ functions }) => functionsView(functions), ast: () => treeView(session), meta: metaView };
   for (const [id, view] of Object.entries(views)) {
-    if (!byId(id).hidden) byId(id).replaceChildren(...(analysis.ok ? view() : [nothing("The program has errors.")]));
+    if (!byId(id).hidden) byId(id).replaceChildren(...(analysis?.ok ? view(analysis) : [nothing(analysis ? "The program has errors." : "")]));
   }
 }

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "analysis/bindings.h"
 #include "analysis/decorators.h"
 #include "base/text.h"
 
@@ -25,6 +26,7 @@ class Names {
     // The `if` after which the name may have no value.
     const Node* doubted_after = nullptr;
     std::size_t branches = 0;
+    bool is_overload = false;  // its last definition was an @overload
   };
   using Named = std::pair<const std::string_view, Entry>;
 
@@ -40,6 +42,11 @@ class Names {
     if (std::exchange(named.second.is_declared, true)) return false;
     order_.push_back(&named);
     return true;
+  }
+
+  // Whether the definition before this one was an overload.
+  bool note_overload(std::string_view name, bool is_overload) {
+    return std::exchange(entries_[name].is_overload, is_overload);
   }
 
   const std::vector<Named*>& order() const { return order_; }
@@ -255,7 +262,8 @@ class Resolver {
     const bool is_class = node->is(Kind::ClassDef);
     // A real decorator may mean to redefine: @overload, @value.setter.
     const bool is_plain = std::ranges::all_of(node->decorators(), notation_of);
-    if (!names_->declare(node->text) && is_plain) {
+    const bool ends_overloads = names_->note_overload(node->text, has_decorator(node, "overload"));
+    if (!names_->declare(node->text) && is_plain && !ends_overloads) {
       warn(is_class ? Code::ClassRedeclared : Code::FunctionRedeclared, {node->name_at, node->name_at},
            in_quotes(node->text) + " is already declared in this scope");
     }

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "analysis/rules.h"
+#include "base/text.h"
 #include "syntax/characters.h"
 #include "syntax/literals.h"
 
@@ -41,6 +42,18 @@ std::optional<Key> key_of(const Node* node) {
   }
 }
 
+// Close to the key's repr.
+std::string spelling_of_key(const Node* node) {
+  if (node->is(Kind::UnaryOp)) return "-" + spelling_of_key(node->value());
+  if (node->is(Kind::BinOp)) {
+    return "(" + spelling_of_key(node->left()) + std::string(spelling_of(node->op)) + spelling_of_key(node->right()) +
+           ")";
+  }
+  if (node->is(Kind::String) || node->is(Kind::Bytes))
+    return (node->is(Kind::Bytes) ? "b" : "") + in_quotes(node->text);
+  return std::string(node->text.empty() ? name_of(node->kind) : node->text);
+}
+
 class PatternRules {
  public:
   explicit PatternRules(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
@@ -53,7 +66,9 @@ class PatternRules {
       case Kind::MatchOr: return check_alternatives(pattern, may_match_anything, captures);
       case Kind::MatchAs:
         if (!pattern->pattern() && !may_match_anything) {
-          report(pattern, "this pattern matches anything, so the patterns after it can never match");
+          report(pattern, "this pattern matches anything, so the patterns after it can never match",
+                 (pattern->target() ? "name capture " + in_quotes(pattern->target()->text) : "wildcard") +
+                     " makes remaining patterns unreachable");
         }
         check(pattern->pattern(), may_match_anything, captures);
         break;
@@ -61,7 +76,8 @@ class PatternRules {
         int stars = 0;
         for (const Node* item : pattern->children()) {
           if (item->is(Kind::MatchStar) && ++stars == 2)
-            report(item, "a sequence pattern can have only one starred name");
+            report(item, "a sequence pattern can have only one starred name",
+                   "multiple starred names in sequence pattern");
           check(item, true, captures);
         }
         return;
@@ -70,7 +86,11 @@ class PatternRules {
         std::set<Key> keys;
         for (const Node* item : pattern->items()) {
           const std::optional<Key> key = key_of(item->key());
-          if (key && !keys.insert(*key).second) report(item->key(), "this key is repeated in the pattern");
+          if (key && !keys.insert(*key).second) {
+            report(item->key(), "this key is repeated in the pattern",
+                   "mapping pattern checks duplicate key (" + spelling_of_key(item->key()) + ")");
+            diagnostics_.back().python.range = pattern->range;
+          }
           check(item->value(), true, captures);
         }
         break;
@@ -85,12 +105,14 @@ class PatternRules {
   }
 
  private:
-  void report(const Node* node, std::string message) {
-    diagnostics_.push_back({Code::Compile, node->range, std::move(message)});
+  void report(const Node* node, std::string message, std::string in_python) {
+    diagnostics_.push_back({Code::Compile, node->range, std::move(message), {}, {std::move(in_python), node->range}});
   }
 
   void capture(const Node* node, std::string_view name, Captures& captures) {
-    if (!captures.insert(name).second) report(node, "the pattern binds '" + std::string(name) + "' twice");
+    if (!captures.insert(name).second)
+      report(node, "the pattern binds '" + std::string(name) + "' twice",
+             "multiple assignments to name " + in_quotes(name) + " in pattern");
   }
 
   void check_alternatives(const Node* pattern, bool may_match_anything, Captures& captures) {
@@ -99,7 +121,9 @@ class PatternRules {
       Captures own;
       check(alternative, may_match_anything && alternative == pattern->children().back(), own);
       if (!first) first = own;
-      if (own != *first) report(alternative, "every alternative of a pattern must bind the same names");
+      if (own != *first)
+        report(alternative, "every alternative of a pattern must bind the same names",
+               "alternative patterns bind different names");
     }
     for (const std::string_view name : *first) capture(pattern, name, captures);
   }

@@ -6,7 +6,7 @@
 namespace eml {
 
 // Reports what is grammatical, but what CPython would refuse to compile. `module` is expanded.
-void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics);
+void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics, bool allows_top_level_await = false);
 
 // The same for the patterns of one Match.
 void check_patterns(const Node* match, Diagnostics& diagnostics);

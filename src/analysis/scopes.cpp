@@ -17,11 +17,27 @@ enum Role : std::uint32_t {
   kTypeParameter = 1U << 6,
   kAssignedByWalrus = 1U << 7,  // from inside this comprehension
   kImported = 1U << 8,          // as kLocal, except that a `global` may follow it
+  kAnnotated = 1U << 9,
 };
 
 bool is_mangled(std::string_view class_name, std::string_view name) {
   return name.starts_with("__") && !name.ends_with("__") && name.find('.') == std::string_view::npos &&
          class_name.find_first_not_of('_') != std::string_view::npos;
+}
+
+// CPython's words for `:=` in the Annotation scope `host`.
+std::string misplaced_walrus(const Scope* host, bool is_in_comprehension) {
+  std::string place = "an annotation";
+  if (host->deferred == Deferred::TypeParameters) place = "the definition of a generic";
+  if (host->deferred == Deferred::Value) {
+    const Node* owner = host->parent->node;
+    const bool is_bound = host->parent->deferred == Deferred::TypeParameters &&
+                          !(owner->is(Kind::TypeAlias) && owner->value() == host->node);
+    place = is_bound ? "a TypeVar bound" : "a type alias";
+  }
+  if (!is_in_comprehension) return "named expression cannot be used within " + place;
+  return "assignment expression within a comprehension cannot be used " +
+         std::string(place.starts_with("the") ? "within " : "in ") + place;
 }
 
 }  // namespace
@@ -56,8 +72,9 @@ class ScopeBuilder {
     Reference reference;
   };
 
-  void report(const Node* node, std::string message) {
-    diagnostics_.push_back({Code::Compile, node->range, std::move(message)});
+  void report(const Node* node, std::string message, std::string in_python, const Node* place_in_python = nullptr) {
+    const Range place = (place_in_python ? place_in_python : node)->range;
+    diagnostics_.push_back({Code::Compile, node->range, std::move(message), {}, {std::move(in_python), place}});
   }
 
   void enter(ScopeKind kind, Node* node) {
@@ -102,7 +119,8 @@ class ScopeBuilder {
     if (target->is(Kind::Name)) {
       const Use& use = mention(target, target->text, access, roles);
       if ((roles & kIterated) != 0 && (use.roles & kAssignedByWalrus) != 0) {
-        report(target, "a comprehension's loop cannot rebind " + in_quotes(target->text) + ", which ':=' assigns");
+        report(target, "a comprehension's loop cannot rebind " + in_quotes(target->text) + ", which ':=' assigns",
+               "comprehension inner loop cannot rebind assignment expression target " + in_quotes(target->text));
       }
     } else if (target->is(Kind::Attribute) || target->is(Kind::Subscript)) {
       visit(target);
@@ -113,8 +131,12 @@ class ScopeBuilder {
 
   void declare_parameters(Nodes params, std::uint32_t role) {
     for (Node* param : params) {
-      if ((use_of(scope_, param->text).roles & role) != 0)
-        report(param, "duplicate parameter " + in_quotes(param->text));
+      if ((use_of(scope_, param->text).roles & role) != 0) {
+        const std::string name = in_quotes(param->text);
+        report(param, "duplicate parameter " + name,
+               role == kParameter ? "duplicate argument " + name + " in function definition"
+                                  : "duplicate type parameter " + name);
+      }
       mention(param, param->text, Access::Write, kLocal | role);
     }
   }
@@ -122,17 +144,27 @@ class ScopeBuilder {
   void declare_outer(Node* statement) {
     const bool is_global = statement->is(Kind::Global);
     const std::string word = is_global ? "global" : "nonlocal";
-    if (!is_global && !scope_->parent) return report(statement, "'nonlocal' is not allowed at module level");
+    if (!is_global && !scope_->parent)
+      return report(statement, "'nonlocal' is not allowed at module level",
+                    "nonlocal declaration not allowed at module level");
     for (Node* name : statement->children()) {
       const std::uint32_t roles = use_of(scope_, name->text).roles;
+      const std::string subject = "name " + in_quotes(name->text);
       if ((roles & kParameter) != 0) {
-        report(name, in_quotes(name->text) + " is a parameter, so it cannot be " + word);
+        report(name, in_quotes(name->text) + " is a parameter, so it cannot be " + word,
+               subject + " is parameter and " + word, statement);
       } else if ((roles & (kRead | kLocal)) != 0) {
-        report(name, in_quotes(name->text) + " is used before its " + word + " declaration");
+        report(name, in_quotes(name->text) + " is used before its " + word + " declaration",
+               (roles & kRead) != 0        ? subject + " is used prior to " + word + " declaration"
+               : (roles & kAnnotated) != 0 ? "annotated " + subject + " can't be " + word
+                                           : subject + " is assigned to before " + word + " declaration",
+               statement);
       } else if ((roles & (is_global ? kNonlocal : kGlobal)) != 0) {
-        report(name, in_quotes(name->text) + " cannot be both global and nonlocal");
+        report(name, in_quotes(name->text) + " cannot be both global and nonlocal", subject + " is nonlocal and global",
+               use_of(scope_, name->text).declaration);
       }
-      mention(name, name->text, Access::Declare, is_global ? kGlobal : kNonlocal);
+      Use& use = mention(name, name->text, Access::Declare, is_global ? kGlobal : kNonlocal);
+      if (!use.declaration) use.declaration = statement;
     }
   }
 
@@ -140,9 +172,29 @@ class ScopeBuilder {
     for (Node* node : nodes) visit(node);
   }
 
-  void visit_deferred(Node* expression) {
+  void enter_deferred(Deferred deferred, Node* node) {
+    enter(ScopeKind::Annotation, node);
+    scope_->deferred = deferred;
+    if (deferred != Deferred::Annotations) result_.deferred_by_node_[node] = scope_;
+    if (deferred != Deferred::Unused) share_namespace(scope_->visible_class());
+  }
+
+  void share_namespace(Scope* owner) {
+    if (owner && !owner->dict_cell) owner->dict_cell = &add_symbol("__classdict__", owner);
+  }
+
+  void visit_deferred(Node* expression, Deferred deferred = Deferred::Value) {
     if (!expression) return;
-    enter(ScopeKind::Annotation, expression);
+    enter_deferred(deferred, expression);
+    visit(expression);
+    leave();
+  }
+
+  // The annotations of one owner share a scope, which is made for the first.
+  void visit_annotation(Node* expression, Node* owner, Scope*& shared) {
+    if (!expression) return;
+    if (!shared) enter_deferred(Deferred::Annotations, owner);
+    scope_ = shared = shared ? shared : scope_;
     visit(expression);
     leave();
   }
@@ -150,7 +202,7 @@ class ScopeBuilder {
   // Enters the scope of the type parameters, if there are any.
   void enter_type_parameters(Node* node) {
     if (node->type_params().empty()) return;
-    enter(ScopeKind::Annotation, node);
+    enter_deferred(Deferred::TypeParameters, node);
     declare_parameters(node->type_params(), kTypeParameter);
     for (const Node* param : node->type_params()) {
       visit_deferred(param->annotation());
@@ -163,15 +215,19 @@ class ScopeBuilder {
     const bool is_class = node->is(Kind::ClassDef);
     visit_all(node->decorators());
     if (!is_class) visit_defaults(node);
+    // CPython does this for any method, whether or not it has annotations.
+    if (!is_class && outer->kind == ScopeKind::Class) share_namespace(outer);
     enter_type_parameters(node);
     if (is_class) {
       visit_all(node->args());
       visit_all(node->keywords());
       enter(ScopeKind::Class, node);
     } else {
-      for (const Node* param : node->params()) visit_deferred(param->annotation());
-      visit_deferred(node->annotation());
+      Scope* annotations = nullptr;
+      for (const Node* param : node->params()) visit_annotation(param->annotation(), node, annotations);
+      visit_annotation(node->annotation(), node, annotations);
       enter(ScopeKind::Function, node);
+      scope_->annotations = annotations;
       declare_parameters(node->params(), kParameter);
     }
     visit_all(node->body());
@@ -206,17 +262,24 @@ class ScopeBuilder {
 
   void visit_walrus(Node* node) {
     Node* target = node->target();
-    if (iterable_depth_ > 0) report(node, "':=' is not allowed in the source of a comprehension");
+    if (iterable_depth_ > 0)
+      report(node, "':=' is not allowed in the source of a comprehension",
+             "assignment expression cannot be used in a comprehension iterable expression");
     visit(node->value());
     const Scope* host = scope_;
     for (; host->kind == ScopeKind::Comprehension; host = host->parent) {
       if ((use_of(host, target->text).roles & kIterated) != 0) {
-        return report(node, "':=' cannot rebind the comprehension's variable " + in_quotes(target->text));
+        return report(node, "':=' cannot rebind the comprehension's variable " + in_quotes(target->text),
+                      "assignment expression cannot rebind comprehension iteration variable " + in_quotes(target->text),
+                      target);
       }
     }
-    if (host->kind == ScopeKind::Annotation) return report(node, "':=' is not allowed in an annotation or a type");
+    if (host->kind == ScopeKind::Annotation)
+      return report(node, "':=' is not allowed in an annotation or a type", misplaced_walrus(host, host != scope_),
+                    host != scope_ ? target : node);
     if (host->kind == ScopeKind::Class && host != scope_) {
-      return report(node, "':=' is not allowed in a comprehension in a class body");
+      return report(node, "':=' is not allowed in a comprehension in a class body",
+                    "assignment expression within a comprehension cannot be used in a class body", target);
     }
     use_of(host, target->text).roles |= kLocal;
     mention(target, target->text, Access::Write, kAssignedByWalrus);
@@ -225,15 +288,21 @@ class ScopeBuilder {
   void visit_annotated(Node* node) {
     Node* target = node->target();
     visit(node->value());
-    if (target->is(Kind::Name) && !target->has(kParenthesized)) {
+    const bool is_simple = target->is(Kind::Name) && !target->has(kParenthesized);
+    if (is_simple) {
       if (scope_->parent && (use_of(scope_, target->text).roles & (kGlobal | kNonlocal)) != 0) {
-        report(target, "a global or nonlocal name cannot be annotated");
+        const bool is_global = (use_of(scope_, target->text).roles & kGlobal) != 0;
+        report(target, "a global or nonlocal name cannot be annotated",
+               "annotated name " + in_quotes(target->text) + " can't be " + (is_global ? "global" : "nonlocal"), node);
       }
-      store(target, node->value() ? Access::Write : Access::Annotate);
+      store(target, node->value() ? Access::Write : Access::Annotate, kLocal | kAnnotated);
     } else if (node->value() || !target->is(Kind::Name)) {
       store(target);
     }
-    visit_deferred(node->annotation());
+    if (!is_simple || scope_->kind == ScopeKind::Function) return visit_deferred(node->annotation(), Deferred::Unused);
+    if (scope_->kind == ScopeKind::Class && !scope_->conditions_cell)
+      scope_->conditions_cell = &add_symbol("__conditional_annotations__", scope_);
+    visit_annotation(node->annotation(), scope_->node, scope_->annotations);
   }
 
   void visit(Node* node) {
@@ -283,7 +352,8 @@ class ScopeBuilder {
       case Kind::Alias:
         if (node->target()) return store(node->target(), Access::Write, kImported);
         result_.has_star_import_ = true;
-        if (scope_->parent) report(node, "'import *' is allowed only at module level");
+        if (scope_->parent)
+          report(node, "'import *' is allowed only at module level", "import * only allowed at module level");
         return;
       case Kind::WithItem:
       case Kind::ExceptHandler:
@@ -334,7 +404,10 @@ class ScopeBuilder {
     if (!use.symbol) {
       if ((use.roles & kGlobal) == 0) use.symbol = enclosing_symbol(use);
       if ((use.roles & kNonlocal) != 0 && (!use.symbol || use.symbol->owner->kind == ScopeKind::Annotation)) {
-        report(mention.reference.node, "no enclosing function has a variable " + in_quotes(use.name));
+        report(mention.reference.node, "no enclosing function has a variable " + in_quotes(use.name),
+               use.symbol ? "nonlocal binding not allowed for type parameter " + in_quotes(use.name)
+                          : "no binding for nonlocal " + in_quotes(use.name) + " found",
+               use.declaration);
       }
       if (!use.symbol) use.symbol = create_symbol(use_of(result_.module(), use.name));
     }

@@ -39,6 +39,9 @@ struct Symbol {
 // on demand.
 enum class ScopeKind : std::uint8_t { Module, Function, Lambda, Class, Comprehension, Annotation };
 
+// What an Annotation scope holds. Unused is an annotation that Python never evaluates.
+enum class Deferred : std::uint8_t { Nothing, TypeParameters, Value, Annotations, Unused };
+
 struct Scope {
   ScopeKind kind = ScopeKind::Module;
   Scope* parent = nullptr;
@@ -49,6 +52,17 @@ struct Scope {
   // A class's implicit `__class__`, if a function inside it names `super` or `__class__`. It is
   // owned by the class scope but not among `symbols`; resolve(function, "__class__") gives it.
   Symbol* class_cell = nullptr;
+  // Likewise, for the Annotation scopes in a class: its namespace, and which of its annotations have been reached.
+  Symbol* dict_cell = nullptr;
+  Symbol* conditions_cell = nullptr;
+  Deferred deferred = Deferred::Nothing;
+  Scope* annotations = nullptr;  // of a function's signature, or of the variables of a class or module
+
+  // For an Annotation scope, the class whose names it can see, or null.
+  Scope* visible_class() const {
+    if (kind != ScopeKind::Annotation) return nullptr;
+    return parent->kind == ScopeKind::Class ? parent : parent->visible_class();
+  }
 
   // Of a function or class: where its statement stands, past the scope of any type parameters.
   const Scope* defined_in() const { return parent->kind == ScopeKind::Annotation ? parent->parent : parent; }
@@ -69,6 +83,8 @@ class Scopes {
   const Scope* module() const { return &scopes_.front(); }
   // The scope of the body of a Module, FunctionDef, Lambda, ClassDef or comprehension.
   Scope* scope_of(const Node* node) const { return by_node_.at(node); }
+  // The Annotation scope of a definition's type parameters, or of a bound, a default or an alias's value.
+  Scope* deferred_scope_of(const Node* node) const { return deferred_by_node_.at(node); }
   // The variable that `name`, as written (not mangled), means in `scope`. Null if that scope never
   // mentions it.
   Symbol* resolve(const Scope* scope, std::string_view name) const;
@@ -91,6 +107,7 @@ class Scopes {
     std::string_view name;
     Symbol* symbol = nullptr;
     std::uint32_t roles = 0;
+    const Node* declaration = nullptr;  // the first `global` or `nonlocal` statement that names it
   };
   // The place in `table_` that holds, or would hold, this use.
   std::size_t place_of(const Scope* scope, std::string_view name) const;
@@ -98,6 +115,7 @@ class Scopes {
   std::deque<Scope> scopes_;
   std::deque<Symbol> symbols_;
   std::unordered_map<const Node*, Scope*> by_node_;
+  std::unordered_map<const Node*, Scope*> deferred_by_node_;
   std::deque<Use> uses_;
   std::vector<Use*> table_;  // open addressing; its size is a power of two
   std::vector<Reference> notation_names_;

@@ -1,10 +1,11 @@
 #include <mutex>
 
 #include "base/failure.h"
-#include "base/stack.h"
 #include "eml/eml.h"
 #include "engine/choice.h"
 #include "engine/native.h"
+#include "platform/stack.h"
+#include "runtime/heap/gmp_memory.h"
 
 namespace eml::inline v1 {
 namespace {
@@ -38,6 +39,7 @@ engine::Application& load(std::string_view text, const Settings& settings,
 }
 
 Execution execute(std::string_view text, const Settings& settings, trace::Writer* writer) {
+  rt::leave_gmp_to_host();
   std::unique_ptr<engine::Application> previous;
   engine::Application& application = load(text, settings, previous);
   Execution execution{.errors = application.render_diagnostics(false),

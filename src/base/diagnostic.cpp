@@ -32,7 +32,7 @@ constexpr std::array<CodeInfo, kCodeCount> kCodes{{
     {"W_METHOD_DECORATOR_UNSUPPORTED", Level::Minor, "Move the work into a plain function."},
     {"W_UNDEFINED_NAME", Level::Minor, "Define or import the name, or correct its spelling."},
     {"W_ARGUMENT_COUNT", Level::Minor, "Make the call match the function's parameters."},
-    {"W_OVERLAY_TRAP", Level::Minor, "Say which is meant, with `=>` or `+=`."},
+    {"W_OVERLAY_TRAP", Level::Minor, "Say which is meant, with `=>`, `+=`, `global` or `xor`."},
     {"W_UNUSED_COMPARISON", Level::Minor, "Assign with `=>`."},
     {"W_TEMP_CONFLICT", Level::Trivial, "Keep one of @cold and @hot."},
     {"W_UNKNOWN_DECORATOR", Level::Trivial, "Define or import the decorator, or remove it."},

@@ -57,11 +57,26 @@ struct Fix {
   std::string replacement;
 };
 
+// How CPython reports a fault, for a program that compiles Python source while it runs.
+struct PythonFault {
+  enum class Type : std::uint8_t { Syntax, Indentation, Tab };
+
+  std::string message;  // empty if there is no such wording
+  Range range;
+  Type type = Type::Syntax;
+  bool is_between_tokens = false;  // at an indent, a dedent or the end, which have no columns of their own
+
+  std::string_view class_name() const {
+    return type == Type::Syntax ? "SyntaxError" : type == Type::Tab ? "TabError" : "IndentationError";
+  }
+};
+
 struct Diagnostic {
   Code code;
   Range range;  // what the caret points at
   std::string message;
   std::optional<Fix> fix;
+  PythonFault python;
 
   std::string_view code_name() const { return info_of(code).name; }
   bool is_error() const { return info_of(code).level <= Level::Major; }

@@ -8,7 +8,7 @@
 namespace eml {
 
 struct EmbeddedFile {
-  std::string_view path;  // Below embedded/, such as "modules/seams.eml".
+  std::string_view path;  // Below embedded/, such as "python/launch.py".
   const char* begin;
   const char* end;  // Points at a NUL.
 

@@ -13,12 +13,15 @@
 #include <optional>
 #include <tuple>
 
+#include "base/storage/folders.h"
+#include "base/storage/mount.h"
+
 namespace eml {
 namespace {
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  if (!describe_mounted(path, status) && stat(path.c_str(), &status) != 0) return std::nullopt;
   return status;
 }
 
@@ -32,22 +35,10 @@ std::string temporary_name(const std::string& target) {
   return join_path(directory_name(target), ".eml-" + std::to_string(getpid()) + ".tmp");
 }
 
-void collect_files(const std::string& folder, std::string_view suffix, std::vector<std::string>& found) {
-  for (const std::string& name : list_directory(folder)) {
-    if (name.starts_with('.')) continue;
-    std::string path = join_path(folder, name);
-    struct stat status{};
-    if (lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
-      collect_files(path, suffix, found);
-    } else if (name.ends_with(suffix) && is_regular_file(path)) {
-      found.push_back(std::move(path));
-    }
-  }
-}
-
 }  // namespace
 
 std::string read_file(const std::string& path, size_t limit) {
+  if (const auto mounted = find_mounted_file(path)) return std::string(mounted->contents);
   const bool is_input = path == "-";
   const Descriptor file(is_input ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
@@ -56,6 +47,27 @@ std::string read_file(const std::string& path, size_t limit) {
   if (count < 0) {
     const int error = errno;
     throw Failure("cannot read " + (is_input ? "standard input" : path), error);
+  }
+  return bytes;
+}
+
+std::optional<std::string> read_regular_file(const std::string& path, struct stat* status) {
+  struct stat own{};
+  if (!status) status = &own;
+  if (const auto mounted = find_mounted_file(path); mounted && describe_mounted(path, *status))
+    return std::string(mounted->contents);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file.is_open() || fstat(file.number(), status) != 0) return std::nullopt;
+  if (!S_ISREG(status->st_mode)) {
+    errno = S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
+    return std::nullopt;
+  }
+  std::string bytes(status->st_size, '\0');
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count = read(file.number(), bytes.data() + done, bytes.size() - done);
+    if (count < 0 && errno != EINTR) return std::nullopt;
+    if (count == 0) bytes.resize(done);
+    if (count > 0) done += count;
   }
   return bytes;
 }
@@ -157,6 +169,14 @@ std::string real_path(const std::string& path) {
   return realpath(path.c_str(), resolved) ? resolved : path;
 }
 
+std::string absolute_path(const std::string& path) {
+  char current[PATH_MAX];
+  if (path.starts_with('/') || !getcwd(current, sizeof(current))) return path;
+  std::string_view rest = path;
+  while (rest.starts_with("./")) rest.remove_prefix(2);
+  return rest.empty() || rest == "." ? current : join_path(current, rest);
+}
+
 std::vector<std::string> list_directory(const std::string& path) {
   DIR* directory = opendir(path.c_str());
   if (!directory) throw Failure("cannot read " + path, errno);
@@ -172,7 +192,11 @@ std::vector<std::string> list_directory(const std::string& path) {
 
 std::vector<std::string> find_files(const std::string& folder, std::string_view suffix) {
   std::vector<std::string> found;
-  collect_files(folder, suffix, found);
+  const auto visit = [&](const std::string& path, bool is_folder) {
+    if (!is_folder && path.ends_with(suffix) && is_regular_file(path)) found.push_back(path);
+    return true;
+  };
+  walk_folder(folder, visit, [](const Failure& failure) { throw Failure(failure); });
   return found;
 }
 

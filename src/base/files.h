@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,11 +10,16 @@
 #include "base/descriptor.h"
 #include "base/failure.h"
 
+struct stat;
+
 namespace eml {
 
 // The bytes of a file; "-" is standard input. Stops reading soon after `limit` bytes, so a result longer than `limit`
 // means that the file is too large.
 std::string read_file(const std::string& path, size_t limit = size_t{1} << 30);
+
+// Never throws Failure or waits: it gives nothing, with errno set, unless a regular file could be read whole.
+std::optional<std::string> read_regular_file(const std::string& path, struct stat* status = nullptr);
 
 // A file that replaces `path` whole on commit(), or else leaves no mark. It creates missing parent folders, writes
 // through a symbolic link and keeps the permissions of the file it replaces. A device or pipe is written directly.
@@ -56,6 +62,8 @@ bool is_regular_file(const std::string& path);
 bool is_same_file(const std::string& first, const std::string& second);
 // Absolute, with links resolved. A path that does not exist is returned as it is.
 std::string real_path(const std::string& path);
+// Absolute, without "." parts, and with links as they are.
+std::string absolute_path(const std::string& path);
 
 // The names in a folder, sorted.
 std::vector<std::string> list_directory(const std::string& path);

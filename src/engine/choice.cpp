@@ -1,220 +1,168 @@
 #include "engine/choice.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
-#include "engine/native_names.h"
-#include "runtime/python_names.h"
+#include "engine/module_index.h"
+#include "engine/python_survey.h"
+#include "vm/import/standard_modules.h"
 
 namespace eml::engine {
 namespace {
 
-// CPython consults these at moments that the native runtime does not have.
-constexpr std::string_view kUnsupportedMembers[] = {"__class__", "__del__", "__mro_entries__", "__buffer__"};
-// Variables that Python's import system gives to every module, and ours does not.
-constexpr std::string_view kImportVariables[] = {"__builtins__", "__cached__", "__loader__", "__package__", "__spec__"};
+using Form = vm::FoundModule::Form;
 
-bool changes_a_class(const Node* target) {
-  if (target->is(Kind::Attribute)) return target->text == "__class__" || target->text == "__bases__";
-  const Nodes parts = target->is(Kind::Tuple) || target->is(Kind::List) ? target->children() : Nodes();
-  return std::any_of(parts.begin(), parts.end(), changes_a_class);
-}
+// A file whose imports are being followed.
+struct Importer {
+  std::string file;
+  std::string package;  // what its relative imports start from
+  bool is_own = false;
+  bool is_main = false;
+  // It was reached through an import that its own package can do without.
+  bool is_optional = false;
+};
 
-std::string_view syntax_only_python_runs(const Node* node) {
-  switch (node->kind) {
-    case Kind::FunctionDef: return node->has(kAsync) ? "async def" : "";
-    case Kind::For:
-    case Kind::Comprehension: return node->has(kAsync) ? "async for" : "";
-    case Kind::With: return node->has(kAsync) ? "async with" : "";
-    case Kind::Await: return "await";
-    case Kind::Try: return node->has(kExceptStar) ? "except*" : "";
-    case Kind::Assign:
-      return std::any_of(node->targets().begin(), node->targets().end(), changes_a_class)
-                 ? "changing a class or its bases"
-                 : "";
-    case Kind::TemplateStr: return "a t-string";
-    case Kind::TypeAlias: return "a type statement";
-    case Kind::TypeParam: return "a type parameter";
-    case Kind::ClassDef:
-      for (const Node* keyword : node->keywords()) {
-        if (keyword->text == "metaclass") return "a metaclass";
-      }
-      for (const Node* base : node->args()) {
-        if (base->is(Kind::Name) && base->text == "type") return "a metaclass";
-      }
-      return "";
-    default: return "";
-  }
-}
-
-bool is_reflective_call(const Node* node) {
-  if (!node->is(Kind::Call) || !node->callee()->is(Kind::Name) || node->args().size() < 2) return false;
-  return (node->callee()->text == "getattr" || node->callee()->text == "hasattr") && node->args()[1]->is(Kind::String);
-}
-
-class Survey {
+class Scan {
  public:
-  explicit Survey(const Application& application) : application_(application) {}
+  Scan(Application& application, bool is_thorough)
+      : application_(application), index_(application), is_thorough_(is_thorough) {}
 
   std::optional<Refusal> run() {
-    for (const Program* program : application_.own_programs()) {
-      program_ = program;
-      module_aliases_.clear();
-      star_modules_.clear();
-      if (program->temporal_use) refuse(*program->temporal_use, "@temporal_loop");
-      if (program->numpy_use) refuse(*program->numpy_use, "numpy (for <M> and ^T)");
-      visit(program->module);
-      check_globals();
+    refusal_ = find_notation_refusal(application_);
+    follow_start();
+    for (size_t next = 0; next < queue_.size() && !refusal_; ++next) {
+      const auto [importer, name] = queue_[next];
+      follow_all(importer, index_.uses_in(name));
     }
-    check_attributes();
+    if (!refusal_) ask_python();
     return refusal_;
   }
 
  private:
-  struct AttributeUse {
-    std::string_view name;
-    const Program* program;
-    Range range;
-  };
-
-  void refuse(Range range, std::string construct) {
-    if (!refusal_) refusal_ = {std::move(construct), program_->source.name(), program_->source.line_of(range.begin)};
+  void follow_start() {
+    const Program& main = application_.main();
+    const Importer importer{.file = main.source.name(), .is_own = true, .is_main = true};
+    if (application_.start() == Start::File || application_.start() == Start::Command)
+      return follow_all(importer, import_uses_of(main));
+    const std::string name = application_.start() == Start::Module ? application_.target() : "__main__";
+    main_module_ = find(name).folders.empty() ? name : name + ".__main__";
+    const Importer command{.file = application_.target(), .is_own = true};
+    follow(command, {.line = 1}, main_module_);
+    if (!index_.finder().has_python_library()) refuse(command, {.line = 1}, "module runpy");
   }
 
-  void visit(const Node* node) {
-    if (!node || refusal_) return;
-    if (const std::string_view syntax = syntax_only_python_runs(node); !syntax.empty())
-      refuse(node->range, std::string(syntax));
-    if (node->is(Kind::Import) || node->is(Kind::ImportFrom)) check_import(node);
-    if (node->is(Kind::Attribute)) note_attribute(node->value(), node->text, node->range);
-    if (is_reflective_call(node)) note_attribute(node->args()[0], node->args()[1]->text, node->range);
-    // Annotations are evaluated only on demand.
-    const Node* annotation = node->has_field(Field::Annotation) ? node->annotation() : nullptr;
-    for (const Node* child : node->children()) {
-      if (child != annotation) visit(child);
-    }
+  const vm::FoundModule& find(const std::string& name) { return index_.find(name); }
+
+  void refuse(const Importer& importer, const ImportUse& use, std::string construct, std::string_view module = {}) {
+    if (!refusal_) refusal_ = make_refusal(importer, use, std::move(construct), module);
   }
 
-  void check_import(const Node* statement) {
-    if (statement->has(kAdded)) return;
-    for (const Node* alias : statement->children()) {
-      const bool is_whole = statement->is(Kind::Import);
-      const std::string_view module = is_whole ? alias->text : statement->text;
-      if (module == "__future__" && alias->text == "annotations") continue;
-      if (!is_standard_module(module)) {
-        if (!application_.module_named(module)) refuse(statement->range, "module " + std::string(module));
+  Refusal make_refusal(const Importer& importer, const ImportUse& use, std::string construct, std::string_view module) {
+    return {std::move(construct), application_.shown_name(importer.file), use.line, std::string(module)};
+  }
+
+  void follow_all(const Importer& importer, const std::vector<ImportUse>& uses) {
+    for (const ImportUse& use : uses) {
+      if (refusal_ || (use.is_for_main && !importer.is_main) || (!is_thorough_ && !use.is_certain())) continue;
+      if (use.module.empty()) {
+        if (importer.is_own && !computed_) computed_ = make_refusal(importer, use, "an import of a computed name", "");
         continue;
       }
-      // Native modules that start with an underscore serve our bundled ones, and differ from CPython's.
-      if (module.starts_with('_')) refuse(statement->range, "module " + std::string(module));
-      if (application_.hides_standard_module(module)) {
-        refuse(statement->range, "a file that hides the standard module " + std::string(module));
-      }
-      standard_modules_.push_back(module);
-      if (is_whole) {
-        module_aliases_[alias->target()->text] = module;
-      } else if (alias->text == "*") {
-        star_modules_.push_back(module);
-      } else {
-        check_member(module, alias->text, statement->range);
-      }
+      const std::string name = absolute_name(importer.package, use.module);
+      if (name.empty()) continue;
+      follow(importer, use, name);
+      // Either Python has that module, or the rest of this file never runs.
+      if (use.is_certain() && !importer.is_own && find(std::string(vm::top_package(name))).form == Form::Missing)
+        return;
+      if (find(name).folders.empty()) continue;
+      for (const std::string& member : use.names) follow_part(importer, use, name + "." + member);
     }
   }
 
-  void check_member(std::string_view module, std::string_view name, Range range) {
-    if (module_lacks(application_, module, name)) refuse(range, std::string(module) + "." + std::string(name));
-  }
-
-  void note_attribute(const Node* object, std::string_view name, Range range) {
-    if (object->is(Kind::Name)) {
-      if (object->has(kBuiltin)) return;
-      // Checked when the whole file has been seen: a function may come before the import that it relies on.
-      member_uses_.push_back({object->text, {name, program_, range}});
-    } else {
-      note_use({name, program_, range});
+  void follow(const Importer& importer, const ImportUse& use, const std::string& name) {
+    const std::string top(vm::top_package(name));
+    if (!importer.is_own && is_dispensable_to_package(use, top)) return;
+    if (find(top).form == Form::Missing) return note_missing(importer, use, top);
+    for (size_t end = 0; end != std::string::npos;) {
+      end = name.find('.', end + 1);
+      follow_part(importer, use, name.substr(0, end));
     }
   }
 
-  void note_use(const AttributeUse& use) {
-    if (attribute_names_.insert(use.name).second) attribute_uses_.push_back(use);
-  }
-
-  void check_globals() {
-    for (const auto& [variable, use] : std::exchange(member_uses_, {})) {
-      const auto alias = module_aliases_.find(variable);
-      if (alias != module_aliases_.end() && rt::cpython_module_has(alias->second, use.name)) {
-        check_member(alias->second, use.name, use.range);
-      } else {
-        note_use(use);
-      }
-    }
-    for (const Symbol& symbol : program_->scopes->symbols()) {
-      if (!symbol.references.empty()) check_symbol(symbol);
-    }
-  }
-
-  void check_symbol(const Symbol& symbol) {
-    const std::string_view name = symbol.name;
-    const auto is_among = [&](const auto& names) {
-      return std::find(std::begin(names), std::end(names), name) != std::end(names);
+  void note_missing(const Importer& importer, const ImportUse& use, const std::string& top) {
+    // Line editing is the one thing that is dispensable to the library, and that a user would miss.
+    const bool is_wanted = !vm::is_dispensable(top) || (top == "readline" && importer.is_own && is_thorough_);
+    if (!is_wanted || top == "__main__") return;
+    if (vm::is_standard_name(top) || !application_.uses_environment()) return refuse(importer, use, "module " + top);
+    const bool is_required = importer.is_own && !use.is_guarded;
+    const auto is_same = [&](const auto& each) {
+      return each.first.name == top && each.first.may_be_standard >= is_required;
     };
-    const Range first = symbol.references.front().node->range;
-    const ScopeKind scope = symbol.owner->kind;
-    if (symbol.is_bound) {
-      if (scope == ScopeKind::Class && &symbol != symbol.owner->class_cell && is_among(kUnsupportedMembers))
-        refuse(first, std::string(name));
-      if (scope == ScopeKind::Module && name == "__getattr__") refuse(first, "a module's __getattr__");
+    if (std::none_of(missing_.begin(), missing_.end(), is_same))
+      missing_.emplace_back(WantedModule{top, is_required}, make_refusal(importer, use, "module " + top, top));
+  }
+
+  void follow_part(const Importer& importer, const ImportUse& use, const std::string& name) {
+    const std::string_view top = vm::top_package(name);
+    if (index_.is_carried(name)) return check_standard(importer, use, name);
+    const vm::FoundModule& found = find(name);
+    const bool is_optional = vm::top_package(importer.package) == top && (use.is_guarded || importer.is_optional);
+    if (found.form == Form::Extension && !is_optional) return refuse(importer, use, "module " + name, top);
+    if (found.form != Form::Source) return;
+    const bool is_own = application_.is_own_file(found.path);
+    if ((!is_own && !is_thorough_) || followed_.contains(name) ||
+        !followed_.insert(is_optional ? name + "?" : name).second)
       return;
-    }
-    const auto read = std::find_if(symbol.references.begin(), symbol.references.end(), [](const Reference& reference) {
-      return reference.access == Access::Read && reference.scope->kind != ScopeKind::Annotation;
-    });
-    if (scope != ScopeKind::Module || read == symbol.references.end()) return;
-    if (is_among(kImportVariables) || name == "__annotations__") refuse(read->node->range, std::string(name));
-    if (name.starts_with("__") && name != "__import__" && name != "__build_class__") return;
-    for (const std::string_view module : star_modules_) check_member(module, name, read->node->range);
-    if (module_lacks(application_, "builtins", name)) refuse(read->node->range, "the builtin " + std::string(name));
-    if (name == "open") standard_modules_.emplace_back("io");
+    queue_.emplace_back(Importer{found.path, index_.package_of(name), is_own, name == main_module_, is_optional}, name);
   }
 
-  void check_attributes() {
-    std::optional<std::unordered_set<std::string_view>> defined;
-    for (const AttributeUse& use : attribute_uses_) {
-      const auto type = refusal_ ? std::nullopt : type_that_lacks(application_, standard_modules_, use.name);
-      if (!type) continue;
-      // A name that the program defines is taken to mean its own. If not, the runtime reports the gap.
-      if (!defined) defined = defined_attributes();
-      if (defined->contains(use.name) && !use.name.starts_with("__")) continue;
-      program_ = use.program;
-      refuse(use.range, std::string(*type) + "." + std::string(use.name));
-    }
+  // The scan does not enter the library, where nearly everything reaches `ssl`.
+  void check_standard(const Importer& importer, const ImportUse& use, const std::string& name) {
+    if (takes_only_native_part(use, name, importer.file, importer.is_own)) return;
+    if (is_thorough_ ? vm::is_used_for_what_only_python_has(name) : vm::is_wrapper_of_what_only_python_has(name))
+      return refuse(importer, use, "module " + name);
+    if (!index_.finder().has_python_library() && name == use.module) check_stand_in(importer, use);
   }
 
-  std::unordered_set<std::string_view> defined_attributes() const {
-    std::unordered_set<std::string_view> names;
-    const auto add = [&](const Program& program) {
-      for (const std::string_view name : attributes_defined_by(program)) names.insert(name);
+  // A stand-in is one file, and lacks at least the names that are nowhere in its text.
+  void check_stand_in(const Importer& importer, const ImportUse& use) {
+    if (use.module.find('.') != std::string::npos) return refuse(importer, use, "module " + use.module);
+    const auto file = index_.finder().library.find(use.module + ".eml");
+    if (!file || !vm::is_standard_name(use.module) || file->contents.find("import *") != std::string_view::npos) return;
+    const auto check = [&](std::string_view member) {
+      if (!member.starts_with('_') && file->contents.find(member) == std::string_view::npos)
+        refuse(importer, use, use.module + "." + std::string(member));
     };
-    add(application_.main());
-    for (const Application::Module& module : application_.modules()) {
-      if (is_standard_module(module.name)) continue;
-      add(*module.program);
-      for (const Symbol* symbol : module.program->scopes->module()->symbols) names.insert(symbol->name);
+    for (const std::string& member : use.names) check(member);
+    for (const Program* program : application_.own_programs()) {
+      walk(program->module, [&](const Node* node) {
+        if (node->is(Kind::Attribute) && node->value()->is(Kind::Name) && node->value()->text == use.module)
+          check(node->text);
+        return true;
+      });
     }
-    return names;
   }
 
-  const Application& application_;
-  const Program* program_ = nullptr;
+  void ask_python() {
+    std::vector<WantedModule> wanted;
+    wanted.reserve(missing_.size());
+    for (const auto& [module, refusal] : missing_) wanted.push_back(module);
+    const std::vector<std::string> names = python_only_modules(application_, wanted);
+    for (const auto& [module, refusal] : missing_) {
+      if (!refusal_ && std::find(names.begin(), names.end(), module.name) != names.end()) refusal_ = refusal;
+    }
+    if (!refusal_ && computed_ && best_python(application_, {})) refusal_ = computed_;
+  }
+
+  Application& application_;
+  ModuleIndex index_;
+  const bool is_thorough_;
+  std::string main_module_;
+  std::unordered_set<std::string> followed_;  // names, with a "?" if only as optional
+  std::vector<std::pair<Importer, std::string>> queue_;
+  std::vector<std::pair<WantedModule, Refusal>> missing_;
+  std::optional<Refusal> computed_;
   std::optional<Refusal> refusal_;
-  std::vector<std::string_view> standard_modules_;
-  std::unordered_set<std::string_view> attribute_names_;
-  std::vector<AttributeUse> attribute_uses_;  // The first use of each name.
-  // Of the file being surveyed:
-  std::unordered_map<std::string_view, std::string_view> module_aliases_;
-  std::vector<std::string_view> star_modules_;
-  std::vector<std::pair<std::string_view, AttributeUse>> member_uses_;
 };
 
 }  // namespace
@@ -223,6 +171,17 @@ std::string Refusal::describe() const {
   return file + ":" + std::to_string(line) + ": " + construct + " is not available natively";
 }
 
-std::optional<Refusal> find_refusal(const Application& application) { return Survey(application).run(); }
+std::optional<Refusal> find_notation_refusal(const Application& application) {
+  for (const Program* program : application.own_programs()) {
+    if (!program->numpy_use) continue;
+    const uint32_t line = program->source.line_of(program->numpy_use->begin);
+    return Refusal{"numpy (for <M> and ^T)", program->source.name(), line, "numpy"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> find_refusal(Application& application) { return Scan(application, false).run(); }
+
+std::optional<Refusal> find_need_for_python(Application& application) { return Scan(application, true).run(); }
 
 }  // namespace eml::engine

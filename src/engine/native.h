@@ -1,15 +1,17 @@
-// Runs a program on the native machine. Everything here must be called on the large stack of base/stack.h.
+// Runs a program on the native machine. Everything here must be called on the large stack of platform/stack.h.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include "base/function_ref.h"
 #include "engine/application.h"
 #include "engine/outcome.h"
 #include "jit/jit.h"
 #include "library/host.h"
 #include "trace/writer.h"
+#include "vm/machine.h"
 
 namespace eml::engine {
 
@@ -32,12 +34,17 @@ struct RunOptions {
   jit::Mode jit = jit::Mode::Off;
   int64_t max_steps = 0;  // 0 for no limit.
   bool profile = false;
-  bool interactive = false;      // More programs will follow, so nothing can be assumed about the names that they use.
+  std::string* folded_stacks = nullptr;  // Receives the profile's call stacks.
+  bool wants_value = false;              // See Outcome::value.
+  bool dumps_ir = false;
+  Reporting reporting = Reporting::AsText;
+  // Called at a gap that comes before anything irreversible, with what is lacking. It returns if it cannot start again.
+  const FunctionRef<void(const std::string& construct)>* restart = nullptr;
   void (*on_start)() = nullptr;  // Called once the machine is ready, before the program's first statement.
 };
 
-// Makes Ctrl-C raise KeyboardInterrupt. A second one, while the first still waits for a safe point, ends the process.
-void catch_interrupts();
+// Python source as UTF-8, by the encoding that its first lines declare. It starts the machine. Throws Failure.
+Source in_declared_encoding(const Source& source);
 
 // Prepares the machine for vm::run_main or vm::run_interactive.
 void start_machine(Application& application, const RunOptions& options, vm::Observer* observer = nullptr);
@@ -45,7 +52,11 @@ void start_machine(Application& application, const RunOptions& options, vm::Obse
 // The application must be ok(), and have no refusal.
 Outcome run_native(Application& application, const RunOptions& options);
 
-// The same with every event from eml:run:start on. A program that has a refusal does not run, and its trace says so.
+// How a program that needs Python ends without starting, if it does need it.
+std::optional<Outcome> refused_outcome(Application& application);
+
+// As run_native, with every event from eml:run:start on. A program that has a refusal does not run, and its trace says
+// so.
 Outcome run_traced(Application& application, const RunOptions& options, trace::Writer& writer);
 
 // The whole trace of a program that does not compile.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,7 @@ enum class Ending : uint8_t {
   Exited,  // By SystemExit, with any status.
   Raised,  // By any other uncaught exception.
   StepLimit,
-  Limit,    // The sandbox's limit on time, memory or output.
+  Limit,    // The sandbox's limit on time, memory or output, or its caller's wish.
   Refused,  // It needs Python, and did not start.
   Gap,      // It turned out to need Python halfway.
 };
@@ -34,11 +35,17 @@ struct Outcome {
   std::vector<Frame> frames;  // Outermost first.
   std::string report;         // What belongs on standard error, such as the traceback.
   std::string profile;
+  std::optional<std::string> value;  // The repr of the last expression, if that was wanted and is not None.
 
   bool needs_python() const { return ending == Ending::Refused || ending == Ending::Gap; }
 };
 
+enum class Reporting : uint8_t {
+  AsText,    // The traceback goes into Outcome::report.
+  AsPython,  // It goes to sys.excepthook.
+};
+
 // Describes the runtime's pending exception, and clears it.
-Outcome take_outcome();
+Outcome take_outcome(Reporting reporting = Reporting::AsText);
 
 }  // namespace eml::engine

@@ -9,22 +9,29 @@
 
 #include "engine/application.h"
 #include "engine/outcome.h"
+#include "platform/process.h"
 #include "trace/writer.h"
 
 namespace eml::engine {
 
 struct SandboxLimits {
-  static constexpr int64_t kSteps = 2000000;
-  static constexpr int kSeconds = 5;
-  static constexpr size_t kMemoryBytes = size_t{256} << 20;
-  static constexpr size_t kOutputBytes = size_t{1} << 20;
-  static constexpr size_t kTraceBytes = size_t{64} << 20;
+  int64_t steps = 2000000;  // 0 for no limit
+  double seconds = 5;
+  size_t memory_bytes = size_t{256} << 20;
+  size_t output_bytes = size_t{1} << 20;
+  size_t trace_bytes = size_t{64} << 20;
 };
 
 struct SandboxOptions {
   std::vector<std::string> arguments;
-  std::optional<trace::Options> trace;
-  size_t max_trace_bytes = SandboxLimits::kTraceBytes;
+  std::optional<trace::Options> trace;  // Without it, the run has no events.
+  SandboxLimits limits;
+  std::vector<std::string> files;  // The paths of those that the program may read.
+  std::string input;
+  bool relays_input = false;  // This process's standard input takes the place of `input`.
+  bool wants_value = false;   // See Outcome::value.
+  ChildListener* listener = nullptr;
+  void (*on_start)() = nullptr;  // Called in the child before the program's first statement, to watch it.
 };
 
 // After a breach, each part holds what came before it.
@@ -36,7 +43,8 @@ struct SandboxResult {
   uint64_t event_count = 0;
 };
 
-// The application must be ok(). One that needs Python ends as Refused.
+// An application that needs Python ends as Refused. It must be ok(), unless it is Python and is not traced: then it
+// raises its SyntaxError.
 SandboxResult run_sandboxed(Application& application, const SandboxOptions& options = {});
 
 }  // namespace eml::engine

@@ -6,9 +6,14 @@
 #include <cstdio>
 #include <map>
 
+#include "base/text.h"
 #include "jit/jit.h"
-#include "translate/translate.h"
-#include "vm/core.h"
+#include "jit/support/unit.h"
+#include "runtime/core/sampling.h"
+#include "runtime/strings/str.h"
+#include "vm/interpreter/core.h"
+#include "vm/interpreter/frame.h"
+#include "vm/interpreter/tracing.h"
 
 namespace eml::jit {
 namespace {
@@ -24,9 +29,71 @@ struct Bucket {
 };
 Bucket* buckets = nullptr;
 
+// The samples whose stack is still to be looked at, and the line of the first.
+uint64_t waiting_samples = 0;
+volatile uintptr_t waiting_line = 0;
+std::map<std::string, uint64_t>* stacks = nullptr;
+
+const vm::LineSite& site_of(uintptr_t line) { return vm::line_site(line / 2 - 1); }
+
+std::string frame_label(const std::string& function, const std::string& file) {
+  size_t slash = file.rfind('/');
+  // Every package has files of these names.
+  if (slash != std::string::npos && slash > 0 && file.compare(slash + 1, 2, "__") == 0)
+    slash = file.rfind('/', slash - 1);
+  return replaced(replaced(function + " (" + file.substr(slash + 1) + ")", ';', ":"), '\n', " ");
+}
+
+struct StackEntry {
+  std::string label;
+  bool is_marked;  // its lines are noted as they start
+};
+
+// Innermost first. It leaves machine code undisturbed.
+std::vector<StackEntry> current_stack() {
+  std::vector<StackEntry> entries;
+  const auto add = [&](const vm::Code* code) {
+    if (code->is_hidden) return;
+    entries.push_back(
+        {frame_label(rt::to_utf8(code->qualified_name.as<rt::Str>()), rt::to_utf8(code->filename.as<rt::Str>())),
+         code->is_observed});
+  };
+  for (const vm::Frame* frame = rt::state.frame; frame != nullptr; frame = frame->caller) {
+    if (frame->native_site != nullptr && frame->native_site->has_inlined_frames) {
+      const InlineFrame* inlined = static_cast<const Site*>(frame->native_site)->at.frame;
+      for (; inlined->caller != nullptr; inlined = inlined->caller) add(inlined->code);
+    }
+    add(frame->code);
+  }
+  return entries;
+}
+
+void sample_stack() {
+  const uintptr_t line = waiting_line;
+  const uint64_t samples = __atomic_exchange_n(&waiting_samples, 0, __ATOMIC_RELAXED);
+  if (samples == 0 || line == 0) return;
+  std::vector<StackEntry> entries = current_stack();
+  // Since the timer fired, the function that it caught may have returned or made a call.
+  const std::string caught = frame_label(site_of(line).function, site_of(line).file);
+  const auto found = std::ranges::find(entries, caught, &StackEntry::label);
+  if (found == entries.end()) {
+    entries.insert(entries.begin(), {caught, true});
+  } else if (std::any_of(entries.begin(), found, [](const StackEntry& entry) { return entry.is_marked; })) {
+    entries.erase(entries.begin(), found);
+  }
+  std::string stack;
+  for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry)
+    append(stack, stack.empty() ? "" : ";", entry->label);
+  (*stacks)[stack] += samples;
+}
+
 void take_sample(int /*signal*/) {
   const uintptr_t line = vm::core.current_line;
-  for (size_t tries = 0, i = line / 8 + line % 2; line != 0 && tries < kBuckets; ++tries, ++i) {
+  if (stacks != nullptr && line != 0) {
+    if (__atomic_fetch_add(&waiting_samples, 1, __ATOMIC_RELAXED) == 0) waiting_line = line;
+    rt::request(rt::kSampleRequest);
+  }
+  for (size_t tries = 0, i = line; line != 0 && tries < kBuckets; ++tries, ++i) {
     Bucket& bucket = buckets[i % kBuckets];
     if (bucket.line != line && bucket.line != 0) continue;
     bucket = {line, bucket.samples + 1};
@@ -62,7 +129,9 @@ std::string table(std::string_view title, const Tallies& tallies, uint64_t total
 
 }  // namespace
 
-void start_profile() {
+void start_profile(bool with_stacks) {
+  delete std::exchange(stacks, with_stacks ? new std::map<std::string, uint64_t> : nullptr);
+  rt::stack_sampler = sample_stack;
   delete[] std::exchange(buckets, new Bucket[kBuckets]());
   vm::core.marks_lines = true;
   struct sigaction action{};
@@ -74,17 +143,15 @@ void start_profile() {
 
 std::string finish_profile() {
   set_timer(0);
+  sample_stack();
   Tallies functions;
   Tallies lines;
   Tally total;
   for (const Bucket& bucket : std::span(buckets, kBuckets)) {
     if (bucket.line == 0) continue;
-    const auto* site = reinterpret_cast<const vm::LineSite*>(bucket.line & ~uintptr_t{1});
-    const Source& source = site->code->program->source;
-    std::string_view text = source.line_text(site->line);
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    for (Tally* tally : {&total, &functions[rt::join_pieces({site->code->qualified_name, "  ", source.name()})],
-                         &lines[rt::join_pieces({source.name(), ":", site->line, "  ", text})]}) {
+    const vm::LineSite& site = site_of(bucket.line);
+    for (Tally* tally : {&total, &functions[site.function + "  " + site.file],
+                         &lines[rt::join_pieces({site.file, ":", site.line, "  ", site.text})]}) {
       tally->all += bucket.samples;
       if (bucket.line % 2 == 0) tally->interpreted += bucket.samples;
     }
@@ -93,6 +160,12 @@ std::string finish_profile() {
   return rt::join_pieces(
              {"profile: ", total.all, " samples, ", total.interpreted * 100 / total.all, "% interpreted\n"}) +
          table("function", functions, total.all) + table("line", lines, total.all);
+}
+
+std::string folded_stacks() {
+  std::string text;
+  for (const auto& [stack, samples] : *stacks) append(text, stack, ' ', std::to_string(samples), '\n');
+  return text;
 }
 
 }  // namespace eml::jit

@@ -3,12 +3,12 @@
 #include <span>
 #include <string_view>
 
-#include "runtime/objects.h"
+#include "runtime/object/objects.h"
 
-// The builtins and native modules. Everything here is made on first use, so that a run starts at once.
+// The native modules. Each is made when it is imported, so that a run starts at once.
 namespace eml::rt {
 
-// A function, type or constant of `builtins`, which is immortal; absent if we have none of that name.
+// What `builtins` held under this name when the run started, borrowed; absent if nothing.
 Value find_builtin(std::string_view name);
 
 struct ModuleDef {
@@ -19,7 +19,9 @@ struct ModuleDef {
 
 // Null if there is none. A module written in EML is in embedded/modules, and may import a native `_name`.
 const ModuleDef* find_native_module(std::string_view name);
-Ref load_native_module(const ModuleDef& definition);
+inline bool is_native_module(std::string_view name) { return find_native_module(name) != nullptr; }
+std::span<const ModuleDef* const> native_modules();
+Status fill_module(Module* module, const ModuleDef& definition);
 
 // functools.cache(function), which `@cold` means.
 Ref make_cache(Value function);

@@ -1,11 +1,12 @@
 #include "syntax/characters.h"
 
-#include <unictype.h>
 #include <uninorm.h>
 #include <unistr.h>
 
 #include <cstdlib>
 #include <memory>
+
+#include "base/unicode/database.h"
 
 namespace eml {
 namespace {
@@ -71,11 +72,28 @@ int digit_value(char c) {
   return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : 16;
 }
 
+bool starts_with_joinable_keyword(std::string_view text) {
+  for (const std::string_view word : {"and", "else", "for", "if", "in", "is", "not", "or"}) {
+    if (text.starts_with(word)) return true;
+  }
+  return false;
+}
+
+std::string_view noun_of_number(std::string_view literal) {
+  switch (literal.size() > 1 ? literal[1] | 32 : 0) {
+    case 'x': return "hexadecimal";
+    case 'o': return "octal";
+    case 'b': return "binary";
+    default: return (literal.back() | 32) == 'j' ? "imaginary" : "decimal";
+  }
+}
+
 std::uint32_t name_end(std::string_view text, std::uint32_t offset, Dialect dialect) {
   std::uint32_t at = offset;
   while (at < text.size()) {
     const auto [code, size] = character_at(text, at);
-    bool belongs = code == '_' || (at == offset ? uc_is_property_xid_start(code) : uc_is_property_xid_continue(code));
+    using namespace unicode_database;
+    bool belongs = code == '_' || has_any_class(code, at == offset ? kStartsIdentifier : kContinuesIdentifier);
     if (dialect == Dialect::Eml) {
       belongs = (belongs && code != U'ᵀ') || (at != offset && code >= U'₀' && code <= U'₉');
     }

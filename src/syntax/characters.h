@@ -41,6 +41,11 @@ std::string normalise_name(std::string_view name);
 // TokenType::Name if `word` is not a keyword.
 TokenType keyword_type(std::string_view word);
 
+// Python lets some keywords follow a number with no space.
+bool starts_with_joinable_keyword(std::string_view text);
+// "decimal", "hexadecimal", "imaginary" and so on.
+std::string_view noun_of_number(std::string_view literal);
+
 struct DisplayForm {
   std::string_view display;
   std::string_view ascii;

@@ -17,6 +17,9 @@ struct Layout {
   std::vector<std::uint32_t> clauses;
   // The colon that ends each block's header.
   std::vector<std::uint32_t> colons;
+  // What Python warns of: the first unknown escape of a literal, and a number that a keyword touches, as in `1if`.
+  std::vector<Range> unknown_escapes;
+  std::vector<Range> joined_numbers;
   std::uint32_t token_count = 0;  // line ends, indents, dedents and the end included
   bool has_walrus = false;
 };

@@ -33,13 +33,6 @@ TokenType Lexer::skip_decimal() {
   return Imaginary;
 }
 
-// Python lets these keywords follow a number with no space.
-bool Lexer::at_joinable_keyword() const {
-  const std::string_view rest = text_.substr(at_);
-  return std::ranges::any_of(std::array{"and", "else", "for", "if", "in", "is", "not", "or"},
-                             [&](const char* word) { return rest.starts_with(word); });
-}
-
 void Lexer::read_number() {
   const std::uint32_t begin = at_;
   const int prefix = peek() == '0' ? peek(1) | 32 : 0;
@@ -51,12 +44,15 @@ void Lexer::read_number() {
     at_ += 2;
     skip_digits(base);
   }
-  if ((base != 10 && at_ == begin + 2) || (is_ascii_name_character(peek()) && !at_joinable_keyword())) {
+  if ((base != 10 && at_ == begin + 2) ||
+      (is_ascii_name_character(peek()) && !starts_with_joinable_keyword(text_.substr(at_)))) {
     while (is_ascii_name_character(peek())) ++at_;
     report({begin, at_}, "this is not a valid number");
     type = Error;
   } else if (type == Integer && base == 10 && !check_decimal({begin, at_})) {
     type = Error;
+  } else if (is_ascii_name_character(peek())) {
+    layout_.joined_numbers.push_back({begin, at_});
   }
   push(type, begin);
 }
@@ -69,10 +65,16 @@ bool Lexer::check_decimal(Range range) {
     report(range, "an integer cannot start with 0; write 0o for octal", Fix{range, std::string(digits.substr(first))});
     return false;
   }
-  if (std::ranges::count_if(digits, is_digit) <= limits::kDecimalDigits) return true;
+  const auto count = std::ranges::count_if(digits, is_digit);
+  if (count <= limits::kDecimalDigits) return true;
   diagnostics_.push_back({Code::Limit, range,
                           "a decimal integer may have " + std::to_string(limits::kDecimalDigits) +
                               " digits at most; write it in hexadecimal"});
+  diagnostics_.back().python = {"Exceeds the limit (" + std::to_string(limits::kDecimalDigits) +
+                                    " digits) for integer string conversion: value has " + std::to_string(count) +
+                                    " digits; use sys.set_int_max_str_digits() to increase the limit - Consider "
+                                    "hexadecimal for huge integer literals to avoid decimal conversion limits.",
+                                range};
   return false;
 }
 

@@ -79,7 +79,6 @@ class Lexer {
   // Numbers and strings: lex_literals.cpp.
   void skip_digits(int base);
   TokenType skip_decimal();
-  bool at_joinable_keyword() const;
   void read_number();
   bool check_decimal(Range range);
   bool at_closing(const Opening& opening) const;

@@ -76,4 +76,8 @@ Node* stepped_integer(Arena& arena, const Node* node, int step) {
   return negated;
 }
 
+std::string_view interpolation_text(const Node* field) {
+  return field->has(kSelfDocumenting) ? field->text.substr(0, field->text.rfind('=')) : field->text;
+}
+
 }  // namespace eml

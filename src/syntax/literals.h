@@ -5,7 +5,7 @@
 
 #include "syntax/tree.h"
 
-// Number literals, which may have a minus sign before them.
+// Literals. A number may have a minus sign before it.
 namespace eml {
 
 // The Integer or Float that `node` is, or is the negation of. Else null.
@@ -19,5 +19,8 @@ bool is_literal_one(const Node* node);
 // The integer literal `node` plus `step`, which is 1 or -1, in decimal. Null if it is no integer literal, or is a
 // huge one in another base.
 Node* stepped_integer(Arena& arena, const Node* node, int step);
+
+// The expression of a t-string's FormattedValue, as it was written.
+std::string_view interpolation_text(const Node* field);
 
 }  // namespace eml

@@ -19,13 +19,13 @@ struct Attempt {
   bool has_unclosed_string = false;
 };
 
-Attempt attempt(const Source& source, Dialect dialect, BrokenStrings broken_strings, Arena& arena) {
+Attempt attempt(const Source& source, Dialect dialect, BrokenStrings broken_strings, Arena& arena, Goal goal) {
   Attempt result;
   const Tokens tokens = tokenize(source, dialect, broken_strings, result.layout, result.diagnostics);
   result.has_broken_string = tokens.has_broken_string;
   result.has_unclosed_string = tokens.has_unclosed_string;
   result.layout.token_count = static_cast<std::uint32_t>(tokens.list.size());
-  result.module = Parser(source, dialect, tokens.list, arena, result.layout, result.diagnostics).module();
+  result.module = Parser(source, dialect, tokens.list, arena, result.layout, result.diagnostics).module(goal);
   return result;
 }
 
@@ -43,44 +43,73 @@ void refuse_other_encoding(const Source& source, Diagnostics& diagnostics) {
 
 }  // namespace
 
-Node* parse(const Source& source, Dialect dialect, Arena& arena, Layout& layout, Diagnostics& diagnostics) {
+Node* parse(const Source& source, Dialect dialect, Arena& arena, Layout& layout, Diagnostics& diagnostics,
+            const ParseOptions& options) {
   if (std::optional<Diagnostic> fault = encoding_fault(source.text())) {
     diagnostics.push_back(std::move(*fault));
     return arena.make(Kind::Module, {}, {nullptr});
   }
-  Attempt best =
-      attempt(source, dialect, dialect == Dialect::Eml ? BrokenStrings::Allow : BrokenStrings::Refuse, arena);
+  Attempt best = attempt(source, dialect, dialect == Dialect::Eml ? BrokenStrings::Allow : BrokenStrings::Refuse, arena,
+                         options.goal);
   if (best.has_broken_string && !best.diagnostics.empty()) {
     // One missing quote turns all later strings inside out. Ending strings at their line finds the real fault.
-    Attempt strict = attempt(source, dialect, BrokenStrings::Refuse, arena);
+    Attempt strict = attempt(source, dialect, BrokenStrings::Refuse, arena, options.goal);
     if (best.has_unclosed_string || strict.diagnostics.size() <= best.diagnostics.size()) best = std::move(strict);
   }
   layout = std::move(best.layout);
   diagnostics = std::move(best.diagnostics);
-  if (dialect == Dialect::Python) refuse_other_encoding(source, diagnostics);
+  if (dialect == Dialect::Python && !options.is_decoded) refuse_other_encoding(source, diagnostics);
   return best.module;
 }
 
-Node* Parser::module() {
+Node* Parser::module(Goal goal) {
   stack_.reserve(256);
   try {
-    statements_until(Type::End);
+    goal == Goal::Statements ? statements_until(Type::End) : lone_expression(goal);
   } catch (const AbandonFile&) {
     stack_.clear();
   }
   return arena_.make(Kind::Module, {0, static_cast<std::uint32_t>(source_.text().size())}, {take_list(0)});
 }
 
+void Parser::lone_expression(Goal goal) {
+  const auto push = [&](Node* value) { stack_.push_back(arena_.make(Kind::Expr, value->range, {value})); };
+  try {
+    if (goal == Goal::Signature) {
+      const std::uint32_t begin = expect(Type::LeftParen, "'('").range.begin;
+      int stars = 0;
+      const std::uint32_t flags = separated(Type::RightParen, [&] {
+        const int own = at(Type::DoubleStar) ? 2 : at(Type::Star) ? 1 : 0;
+        if (stars != 0 && own <= stars) unexpected("')'");
+        stars = own;
+        token_ += own == 0 ? 0 : 1;
+        stack_.push_back(expression());
+      });
+      if (flags != 0) fail(token_[-1].range, "a signature cannot end with a comma");
+      push(make_items(Kind::Tuple, begin, 0));
+      expect(Type::ReturnArrow, "'->'");
+    }
+    push(goal == Goal::Signature ? expression() : expression_list(&Parser::expression));
+    last_expression_ = {};
+    expect(Type::Newline, "the end of the line");
+    if (!at(Type::End)) unexpected("the end of the text");
+  } catch (const AbandonStatement&) {
+    stack_.clear();
+  }
+}
+
 void Parser::report(Range range, std::string message, std::optional<Fix> fix) {
   if (diagnostics_.size() >= limits::kErrorsPerFile) throw AbandonFile{};
-  diagnostics_.push_back({Code::Parse, range, std::move(message), std::move(fix)});
+  diagnostics_.push_back({Code::Parse, range, std::move(message), std::move(fix), std::exchange(wording_, {})});
+  if (diagnostics_.back().python.message.empty()) diagnostics_.back().python = {"invalid syntax", range};
 }
 
 void Parser::fail(Range range, std::string message, std::optional<Fix> fix) {
   // What the lexer reported on this line is the cause of whatever went wrong before it.
   const Token* token = token_;
   while (token->type != Type::Newline && token->type != Type::End && token->type != Type::Error) ++token;
-  if (token->type != Type::Error) report(range, std::move(message), std::move(fix));
+  token->type == Type::Error ? word_lexical_fault(range) : report(range, std::move(message), std::move(fix));
+  wording_ = {};
   throw AbandonStatement{};
 }
 
@@ -103,6 +132,7 @@ void Parser::unexpected(std::string_view wanted) {
   } else if (range.end - range.begin > kLongestQuoted) {
     found = at(Type::Name) ? "a name" : "a number";
   }
+  if (!is_eml()) word_unexpected_token();
   std::optional<Fix> fix;
   if (wanted == "':'" && at(Type::Newline)) fix = Fix{{token_[-1].range.end, token_[-1].range.end}, ":"};
   fail(range, "expected " + std::string(wanted) + ", but found " + found, std::move(fix));

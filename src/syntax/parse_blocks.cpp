@@ -50,7 +50,7 @@ void Parser::statement() {
       } else if (at_match_statement()) {
         node = match_statement();
       } else if (at(Type::Indent)) {
-        fail(token_->range, "unexpected indentation");
+        worded("unexpected indent", PythonFault::Type::Indentation).fail(token_->range, "unexpected indentation");
       } else {
         return simple_statements();
       }
@@ -60,6 +60,7 @@ void Parser::statement() {
 
 Node* Parser::block() {
   const Nested nested(*this, kBlockCost);
+  if (!at(Type::Colon)) word_header();
   const Range colon = expect(Type::Colon, "':'").range;
   layout_.colons.push_back(colon.begin);
   const std::size_t mark = stack_.size();
@@ -69,6 +70,7 @@ Node* Parser::block() {
     statements_until(Type::Dedent);
     accept(Type::Dedent);
   } else if (!at(Type::Error)) {
+    word_missing_block();
     report(colon, "expected an indented block after this line");
   }
   return take_list(mark);
@@ -80,7 +82,7 @@ Node* Parser::clause(Type keyword) {
   ++token_;
   if (at(Type::If)) {
     const Range both{token_[-1].range.begin, token_->range.end};
-    fail(both, "write 'elif' for 'else if'", Fix{both, "elif"});
+    worded("expected ':'").fail(both, "write 'elif' for 'else if'", Fix{both, "elif"});
   }
   return block();
 }
@@ -95,12 +97,22 @@ Node* Parser::make_compound(Kind kind, std::uint32_t begin, std::initializer_lis
   return node;
 }
 
+// The word is a valid name, but no statement that starts with a name ends in a colon.
+bool Parser::at_misspelled_elif() const {
+  return (is_word(*token_, "elseif") || is_word(*token_, "elsif")) && line_ends_in_colon();
+}
+
 Node* Parser::if_statement() {
   const Nested nested(*this, 1);
   const Token& keyword = *token_++;
   Node* test = named_expression();
   Node* body = block();
+  if (at_misspelled_elif()) {
+    const Range word = token_->range;
+    worded("invalid syntax", token_[1].range).fail(word, "write 'elif' for '" + written(word) + "'", Fix{word, "elif"});
+  }
   Node* orelse = at(Type::Elif) ? arena_.sequence({if_statement()}) : clause(Type::Else);
+  if (at(Type::Elif) && !is_eml()) worded("'elif' block follows an 'else' block").unexpected("an expression");
   return make_compound(Kind::If, keyword.range.begin, {test, body, orelse}, keyword.type == Type::Elif ? kElif : 0U);
 }
 
@@ -127,22 +139,28 @@ Node* Parser::try_statement() {
   const std::size_t mark = stack_.size();
   while (at(Type::Except)) stack_.push_back(except_clause(starred));
   Node* handlers = take_list(mark);
-  if (!handlers && !at(Type::Finally)) report(keyword, "this 'try' needs an 'except' or a 'finally'");
+  if (!handlers && !at(Type::Finally))
+    worded("expected 'except' or 'finally' block").report(keyword, "this 'try' needs an 'except' or a 'finally'");
   return make_compound(Kind::Try, keyword.begin, {body, handlers, clause(Type::Else), clause(Type::Finally)},
                        starred ? kExceptStar : 0U);
 }
 
 Node* Parser::except_clause(bool starred) {
   const Range keyword = token_++->range;
-  if (accept(Type::Star) != starred) fail(keyword, "one 'try' cannot have both 'except' and 'except*'");
+  if (accept(Type::Star) != starred)
+    worded("cannot have both 'except' and 'except*' on the same 'try'", since(keyword.begin))
+        .fail(keyword, "one 'try' cannot have both 'except' and 'except*'");
+  if (starred && (at(Type::Colon) || at(Type::Newline))) worded("expected one or more exception types");
+  if (!starred && at(Type::Newline)) worded("expected ':'");
   Node* type = starred || !at(Type::Colon) ? expression_list(&Parser::expression) : nullptr;
   Node* target = nullptr;
   if (type && accept(Type::As)) {
     if (type->is(Kind::Tuple) && !type->has(kParenthesized)) {
+      worded("multiple exception types must be parenthesized when using 'as'", {type->range.begin, token_->range.end});
       fail(type->range, "several exception types need parentheses before 'as'",
            Fix{type->range, "(" + written(type->range) + ")"});
     }
-    target = name();
+    target = name_after_as(starred ? "cannot use except* statement with " : "cannot use except statement with ", "");
   }
   return make_compound(Kind::ExceptHandler, keyword.begin, {type, target, block()});
 }
@@ -202,6 +220,7 @@ Node* Parser::function_definition(std::uint32_t begin, Node* decorators) {
   expect(Type::Def, "'def' or 'class' after a decorator");
   const Token& name = expect(Type::Name, "the function's name");
   Node* type_params = type_parameters();
+  if (!at(Type::LeftParen)) worded("expected '('");
   expect(Type::LeftParen, "'('");
   Node* params = parameters(Type::RightParen);
   if (token_[-2].type == Type::Comma) flags |= kTrailingComma;
@@ -220,7 +239,8 @@ Node* Parser::class_definition(std::uint32_t begin, Node* decorators) {
   Node* bases = header ? header->slot(Field::Args) : nullptr;
   Node* keywords = header ? header->slot(Field::Keywords) : nullptr;
   if (bases && bases->slots[0]->is(Kind::GeneratorExp) && bases->slots[0]->range == header->range) {
-    fail(header->range, "a generator expression needs its own parentheses here");
+    worded("invalid syntax", bases->slots[0]->generators()[0]->range)
+        .fail(header->range, "a generator expression needs its own parentheses here");
   }
   name_text(name);
   return named(make_compound(Kind::ClassDef, begin, {nullptr, decorators, type_params, bases, keywords, block()},
@@ -229,6 +249,12 @@ Node* Parser::class_definition(std::uint32_t begin, Node* decorators) {
 }
 
 Node* Parser::parameter(Kind kind, Op op, bool annotated) {
+  if (kind == Kind::Param && at(Type::LeftParen) && next_is(Type::Name)) {
+    const Token* last = token_ + 1;
+    while (last->type == Type::Name || last->type == Type::Comma) ++last;
+    worded(std::string(annotated ? "Function" : "Lambda expression") + " parameters cannot be parenthesized",
+           {here(), last->range.end});
+  }
   const Token& name = expect(Type::Name, "a parameter's name");
   const bool unpacks = op == Op::VarPositional;
   Node* annotation = nullptr;
@@ -236,6 +262,9 @@ Node* Parser::parameter(Kind kind, Op op, bool annotated) {
     annotation = unpacks && at(Type::Star) ? star_expression() : expression_before_equal();
   }
   Node* fallback = nullptr;
+  if (kind == Kind::Param && at(Type::Equal) && (next_is(Type::Comma) || next_is(Type::RightParen))) {
+    worded("expected default value expression");
+  }
   if (accept(Type::Equal)) fallback = unpacks ? star_expression() : expression();
   return named(make(kind, name.range.begin, {annotation, fallback}, op), name);
 }
@@ -248,11 +277,18 @@ Node* Parser::parameters(Type closer) {
   std::optional<Range> bare_star;
   separated(closer, [&] {
     const Range start = token_->range;
-    if (group == Op::VarKeyword) fail(start, "no parameter can follow '**'");
+    if (group == Op::VarKeyword)
+      worded("arguments cannot follow var-keyword argument").fail(start, "no parameter can follow '**'");
     if (accept(Type::Slash)) {
       if (has_slash || group != Op::Positional || stack_.size() == mark) {
+        worded(group != Op::Positional ? "/ must be ahead of *"
+               : has_slash             ? "/ may appear only once"
+               : at(Type::Comma)       ? "at least one argument must precede /"
+                                       : "invalid syntax",
+               start);
         fail(start, "'/' comes once, after at least one parameter and before '*'");
       }
+      if (at(Type::Star)) worded("expected comma between / and *");
       has_slash = true;
       for (Node* earlier : Nodes(stack_).subspan(mark)) earlier->op = Op::PositionalOnly;
       return;
@@ -261,7 +297,8 @@ Node* Parser::parameters(Type closer) {
     if (accept(Type::DoubleStar)) {
       op = group = Op::VarKeyword;
     } else if (accept(Type::Star)) {
-      if (group != Op::Positional) fail(start, "'*' can appear only once among parameters");
+      if (group != Op::Positional)
+        worded("* argument may appear only once", start).fail(start, "'*' can appear only once among parameters");
       op = Op::VarPositional;
       group = Op::KeywordOnly;
       if (!at(Type::Name)) {
@@ -269,28 +306,42 @@ Node* Parser::parameters(Type closer) {
         return;
       }
     }
+    const Token* sign = token_;
     Node* param = parameter(Kind::Param, op, closer == Type::RightParen);
     if (op == Op::KeywordOnly) bare_star.reset();
     if (param->value() && (op == Op::VarPositional || op == Op::VarKeyword)) {
+      while (sign[1].range.end <= param->value()->range.begin && sign->type != Type::Equal) ++sign;
+      worded(
+          std::string(op == Op::VarKeyword ? "var-keyword" : "var-positional") + " argument cannot have default value",
+          sign->range);
       fail(param->range, "a '*' or '**' parameter cannot have a default");
     }
     if (op == Op::Positional && has_default && !param->value()) {
+      worded("parameter without a default follows parameter with a default", param->range);
       fail(param->range, "a parameter without a default follows one that has a default");
     }
     has_default |= param->value() != nullptr;
     stack_.push_back(param);
   });
-  if (bare_star) fail(*bare_star, "a named parameter must follow a bare '*'");
+  if (bare_star)
+    worded("named arguments must follow bare *", closer == Type::Colon ? token_[-1].range : *bare_star)
+        .fail(*bare_star, "a named parameter must follow a bare '*'");
   return take_list(mark);
 }
 
 Node* Parser::type_parameters() {
   if (!accept(Type::LeftBracket)) return nullptr;
-  if (at(Type::RightBracket)) unexpected("a type parameter");
+  if (at(Type::RightBracket))
+    worded("Type parameter list cannot be empty", {here(), here()}).unexpected("a type parameter");
   const std::size_t mark = stack_.size();
   const std::uint32_t flags = separated(Type::RightBracket, [&] {
     const Op op = accept(Type::Star) ? Op::VarPositional : accept(Type::DoubleStar) ? Op::VarKeyword : Op::Positional;
     stack_.push_back(parameter(Kind::TypeParam, op, op == Op::Positional));
+    if (const Node* bound = at(Type::Colon) ? look_ahead(&Parser::expression, 1) : nullptr) {
+      worded(std::string("cannot use ") + (bound->is(Kind::Tuple) ? "constraints" : "bound") + " with " +
+                 (op == Op::VarKeyword ? "ParamSpec" : "TypeVarTuple"),
+             {here(), last_expression_.end[-1].range.end});
+    }
   });
   Node* list = take_list(mark);
   list->flags = flags;
@@ -298,8 +349,9 @@ Node* Parser::type_parameters() {
 }
 
 // `match` is a keyword only on a line that ends in a colon.
-bool Parser::at_match_statement() const {
-  if (!is_word(*token_, "match")) return false;
+bool Parser::at_match_statement() const { return is_word(*token_, "match") && line_ends_in_colon(); }
+
+bool Parser::line_ends_in_colon() const {
   const Token* last = token_;
   while (last[1].type != Type::Newline) ++last;
   return last->type == Type::Colon;
@@ -324,6 +376,7 @@ Node* Parser::match_statement() {
       }
     }
   } else {
+    word_missing_block();
     report(colon, "expected an indented 'case' after this line");
   }
   return make_compound(Kind::Match, begin, {subject, take_list(mark)});

@@ -66,15 +66,28 @@ Node* Parser::star_named_expression() { return at(Type::Star) ? starred(&Parser:
 Node* Parser::star_target() { return at(Type::Star) ? starred(&Parser::bitwise_or) : bitwise_or(); }
 
 Node* Parser::named_expression() {
-  if (!at(Type::Name) || !next_is(Type::Walrus)) return expression();
+  if (!at(Type::Name) || !next_is(Type::Walrus)) {
+    Node* node = expression();
+    last_expression_.may_be_named = true;
+    return node;
+  }
+  const Token* start = token_;
   Node* target = name();
   ++token_;
   layout_.has_walrus = true;
-  return make(Kind::NamedExpr, target->range.begin, {target, expression()});
+  Node* node = make(Kind::NamedExpr, target->range.begin, {target, expression()});
+  if (at_comprehension()) last_expression_ = {node, start, token_};
+  return node;
 }
 
 Node* Parser::expression() {
-  if (at(Type::Lambda)) return lambda();
+  const Token* start = token_;
+  Node* node = at(Type::Lambda) ? lambda() : conditional();
+  last_expression_ = {node, start, token_};
+  return node;
+}
+
+Node* Parser::conditional() {
   const Token* start = token_;
   const std::uint32_t begin = here();
   Node* first = disjunction();
@@ -85,6 +98,8 @@ Node* Parser::expression() {
   const Token* keyword = token_++;
   Node* test = disjunction();
   const Range condition = since(keyword[1].range.begin);
+  if (!at(Type::Else) && !at(Type::Colon))
+    worded("expected 'else' after 'if' expression", {first->range.begin, test->range.end});
   expect(Type::Else, "'else'");
   if (is_eml()) {
     // In `x = a if c else b` the value is `a`, and the assignment is a second mistake.

@@ -22,8 +22,10 @@ Node* Parser::match_case() {
 }
 
 Node* Parser::capture_name() {
-  if (is_word(*token_, "_")) fail(token_->range, "'_' cannot be bound here");
-  return name();
+  if (is_word(*token_, "_"))
+    worded(token_[-1].type == Type::As ? "cannot use '_' as a target" : "invalid syntax")
+        .fail(token_->range, "'_' cannot be bound here");
+  return token_[-1].type == Type::As ? name_after_as("cannot use ", " as pattern target") : name();
 }
 
 Node* Parser::pattern() {
@@ -68,7 +70,9 @@ Node* Parser::literal_or_dotted_name() {
   if (at(Type::True) || at(Type::False) || at(Type::None)) return atom();
   if (at(Type::String) || at(Type::FormatStart)) {
     Node* text = strings();
-    if (!text->is(Kind::String) && !text->is(Kind::Bytes)) fail(text->range, "a pattern cannot be an f-string");
+    if (!text->is(Kind::String) && !text->is(Kind::Bytes))
+      worded("patterns may only match literals and attribute lookups", text->range)
+          .fail(text->range, "a pattern cannot be an f-string");
     return text;
   }
   if (at(Type::Name)) {
@@ -80,8 +84,13 @@ Node* Parser::literal_or_dotted_name() {
     return node;
   }
   Node* real = signed_number();
-  if (token_[-1].type == Type::Imaginary || (!at(Type::Plus) && !at(Type::Minus))) return real;
+  if (!at(Type::Plus) && !at(Type::Minus)) return real;
+  if (token_[-1].type == Type::Imaginary) {
+    worded("real number required in complex literal", token_[-1].range);
+    return real;
+  }
   const Op op = binary_operator(token_++->type);
+  if (at(Type::Integer) || at(Type::Float)) worded("imaginary number required in complex literal");
   if (!at(Type::Imaginary)) unexpected("an imaginary number");
   return make(Kind::BinOp, begin, {real, number()}, op);
 }
@@ -134,7 +143,11 @@ Node* Parser::class_pattern(Node* callee) {
       stack_.push_back(named(make(Kind::Keyword, keyword.range.begin, {pattern()}), keyword));
       return;
     }
-    if (stack_.size() > mark + positional) fail(token_->range, "a positional pattern cannot follow a keyword pattern");
+    if (stack_.size() > mark + positional) {
+      const Node* late = look_ahead(&Parser::pattern);
+      if (late) worded("positional patterns follow keyword patterns", late->range);
+      fail(token_->range, "a positional pattern cannot follow a keyword pattern");
+    }
     stack_.push_back(pattern());
     ++positional;
   });

@@ -89,7 +89,9 @@ Node* Parser::parenthesized() {
     if (!yields && at_comprehension()) return comprehension_of(Kind::GeneratorExp, first, begin, Type::RightParen);
     if (yields || !accept(Type::Comma)) {
       expect(Type::RightParen, "',' or ')'");
-      if (first->is(Kind::Starred)) fail(first->range, "a starred expression needs a comma after it here");
+      if (first->is(Kind::Starred))
+        worded("cannot use starred expression here", first->range)
+            .fail(first->range, "a starred expression needs a comma after it here");
       first->flags |= kParenthesized;
       return first;
     }
@@ -121,6 +123,7 @@ Node* Parser::dict_item() {
   const std::uint32_t begin = here();
   if (accept(Type::DoubleStar)) return make(Kind::DictItem, begin, {nullptr, bitwise_or()});
   Node* key = expression();
+  if (!at(Type::Colon)) worded("':' expected after dictionary key", {key->range.end - 1, key->range.end - 1});
   expect(Type::Colon, "':' after the key");
   return make(Kind::DictItem, begin, {key, expression()});
 }
@@ -169,6 +172,7 @@ Node* Parser::matrix() {
 Node* Parser::comprehension(std::uint32_t begin, std::uint32_t flags) {
   Node* target = expression_list(&Parser::star_target);
   check_target(target, "assign to");
+  if (!at(Type::In)) worded("'in' expected after for-loop variables");
   flags |= display_flag(expect(Type::In, "'in'"));
   Node* iterable = comprehension_operand();
   const std::size_t mark = stack_.size();
@@ -189,7 +193,9 @@ Node* Parser::comprehensions() {
 }
 
 Node* Parser::comprehension_of(Kind kind, Node* element, std::uint32_t begin, Type closer) {
-  if (element->is(Kind::Starred)) fail(element->range, "a comprehension cannot unpack its element");
+  if (element->is(Kind::Starred))
+    worded("iterable unpacking cannot be used in comprehension", element->range)
+        .fail(element->range, "a comprehension cannot unpack its element");
   Node* generators = comprehensions();
   expect(closer, "the comprehension's closing bracket");
   if (kind == Kind::DictComp) return make(kind, begin, {element->key(), element->value(), generators});
@@ -211,6 +217,7 @@ Node* Parser::argument(std::uint32_t opener) {
   if (!at_comprehension()) return value;
   Node* generator = make(Kind::GeneratorExp, begin, {value, comprehensions()});
   if (!is_first || at(Type::Comma)) {
+    worded("Generator expression must be parenthesized", generator->range);
     fail(generator->range, "a generator expression needs parentheses unless it is the only argument",
          Fix{generator->range, "(" + written(generator->range) + ")"});
   }
@@ -226,12 +233,24 @@ Node* Parser::call(Node* callee, std::uint32_t begin) {
   std::vector<Node*> keywords;
   bool has_mapping = false;
   const std::uint32_t flags = separated(Type::RightParen, [&] {
+    const Token* start = token_;
     Node* node = argument(opener);
+    if (at(Type::Equal) && (node->is(Kind::Starred) || start->type == Type::DoubleStar)) {
+      const Node* value = look_ahead(&Parser::expression, 1);
+      worded(
+          std::string("cannot assign to ") + (node->is(Kind::Starred) ? "iterable" : "keyword") + " argument unpacking",
+          {node->range.begin, (value ? value : node)->range.end});
+    } else if (at_comprehension() && node->is(Kind::Starred)) {
+      worded("iterable unpacking cannot be used in comprehension", node->range);
+    } else if (at_comprehension() && start->type == Type::Name) {
+      worded("invalid syntax. Maybe you meant '==' or ':=' instead of '='?", {start->range.begin, start[1].range.end});
+    }
     if (node->is(Kind::Keyword)) {
       has_mapping |= node->text.empty();
       return keywords.push_back(node);
     }
     if (node->is(Kind::Starred) ? has_mapping : !keywords.empty()) {
+      word_late_positional(node, start, has_mapping);
       fail(node->range, "a positional argument cannot follow a keyword argument");
     }
     stack_.push_back(node);

@@ -143,6 +143,16 @@ std::string Parser::dotted_name() {
   return dotted;
 }
 
+// The two texts go around what was written instead of a plain name, in CPython's wording.
+Node* Parser::name_after_as(std::string_view before, std::string_view after) {
+  const bool is_plain =
+      at(Type::Name) && !next_is(Type::Dot) && !next_is(Type::LeftBracket) && !next_is(Type::LeftParen);
+  if (const Node* other = is_plain ? nullptr : look_ahead(&Parser::expression)) {
+    worded(std::string(before) + python_noun(other) + std::string(after), other->range);
+  }
+  return name();
+}
+
 Node* Parser::alias(bool dotted) {
   const Token* first = token_;
   Node* target = name();
@@ -152,7 +162,8 @@ Node* Parser::alias(bool dotted) {
     text = arena_.keep(dotted_name());
   }
   const bool renamed = accept(Type::As);
-  Node* node = make(Kind::Alias, first->range.begin, {renamed ? name() : target}, Op::None, renamed ? kRenamed : 0U);
+  if (renamed) target = name_after_as("cannot use ", " as import target");
+  Node* node = make(Kind::Alias, first->range.begin, {target}, Op::None, renamed ? kRenamed : 0U);
   node->text = text;
   return node;
 }
@@ -160,9 +171,15 @@ Node* Parser::alias(bool dotted) {
 Node* Parser::import_statement() {
   const std::uint32_t begin = token_[-1].range.begin;
   const std::size_t mark = stack_.size();
+  if (at(Type::Newline)) worded("Expected one or more names after 'import'");
   do {
     stack_.push_back(alias(true));
   } while (accept(Type::Comma));
+  if (at(Type::From) && next_is(Type::Name)) {
+    const Token* last = token_ + 1;
+    while (last[1].type == Type::Dot && last[2].type == Type::Name) last += 2;
+    worded("Did you mean to use 'from ... import ...' instead?", {begin, last->range.end});
+  }
   return make_items(Kind::Import, begin, mark);
 }
 
@@ -182,6 +199,10 @@ Node* Parser::from_import_statement() {
     flags = separated(Type::RightParen, [&] { stack_.push_back(alias(false)); });
   } else {
     do {
+      if (at(Type::Newline)) {
+        worded(stack_.size() == mark ? "Expected one or more names after 'import'"
+                                     : "trailing comma not allowed without surrounding parentheses");
+      }
       stack_.push_back(alias(false));
     } while (accept(Type::Comma));
   }
@@ -260,10 +281,14 @@ Node* Parser::python_statement() {
   Node* last = assigned_value();
   if (!at(Type::Equal)) return statement_from(last, begin);
   const std::size_t mark = stack_.size();
-  while (accept(Type::Equal)) {
+  const Finished first = last_expression_.end == token_ ? last_expression_ : Finished{};
+  while (at(Type::Equal)) {
+    if (!is_single_target(last)) word_bad_assignment(last, first);
+    ++token_;
     if (at(Type::Greater))
       fail({token_[-1].range.begin, token_->range.end}, "'=>' is EML, and this file is read as Python");
     check_target(last, "assign to");
+    wording_ = {};
     stack_.push_back(last);
     last = assigned_value();
   }
@@ -282,7 +307,8 @@ Node* Parser::statement_from(Node* first, std::uint32_t begin) {
                 is_word ? Op::BitXor : binary_operator(sign.operation), display_flag(sign));
   }
   if (!accept(Type::Colon)) return make(Kind::Expr, begin, {first});
-  if (at(Type::Newline)) fail(token_[-1].range, "unexpected ':' at the end of a statement that opens no block");
+  if (at(Type::Newline))
+    worded("invalid syntax").fail(token_[-1].range, "unexpected ':' at the end of a statement that opens no block");
   check_single_target(first, "annotate");
   Node* annotation = expression_before_equal();
   Node* value = !is_eml() && accept(Type::Equal) ? assigned_value() : nullptr;
@@ -301,6 +327,17 @@ void Parser::check_target(Node* target, std::string_view action) {
 
 void Parser::check_single_target(Node* target, std::string_view action) {
   if (is_single_target(target)) return;
+  const std::string noun = python_noun(target);
+  if (action == "update") {
+    worded("'" + noun + "' is an illegal expression for augmented assignment", target->range);
+  } else if (action == "annotate") {
+    const bool is_many = target->is(Kind::Tuple) || target->is(Kind::List);
+    const bool is_bare_tuple = target->is(Kind::Tuple) && !target->has(kParenthesized);
+    worded(is_many ? "only single target (not " + noun + ") can be annotated" : "illegal target for annotation",
+           (is_bare_tuple ? target->slots[0] : target)->range);
+  } else if (wording_.message.empty()) {
+    worded("cannot " + std::string(action) + " " + noun, target->range);
+  }
   fail(target->range, "cannot " + std::string(action) + " " + std::string(description_of(target)));
 }
 

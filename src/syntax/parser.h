@@ -7,6 +7,7 @@
 #include "base/diagnostic.h"
 #include "base/limits.h"
 #include "syntax/layout.h"
+#include "syntax/parse.h"
 #include "syntax/tokenize.h"
 #include "syntax/tree.h"
 
@@ -19,18 +20,27 @@ class Parser {
          Diagnostics& diagnostics)
       : source_(source),
         dialect_(dialect),
+        first_token_(tokens.data()),
         token_(tokens.data()),
         arena_(arena),
         layout_(layout),
         diagnostics_(diagnostics) {}
 
-  Node* module();
+  Node* module(Goal goal);
 
  private:
   using Type = TokenType;
   // Thrown after reporting: the first gives up a statement, the second the file.
   struct AbandonStatement {};
   struct AbandonFile {};
+
+  // The expression that was finished last, which often explains a fault in the token after it.
+  struct Finished {
+    Node* node = nullptr;
+    const Token* start = nullptr;
+    const Token* end = nullptr;
+    bool may_be_named = false;  // `:=` could have stood there
+  };
 
   // Spends part of limits::kNestingBudget while it lives.
   class Nested {
@@ -72,6 +82,27 @@ class Parser {
   [[noreturn]] void unexpected(std::string_view wanted);
   [[noreturn]] void exceed(std::string message);
   void check_chain(std::size_t length);
+  void lone_expression(Goal goal);
+
+  // CPython's wording for the fault that is reported next: python/wording.cpp.
+  Parser& worded(std::string message, Range range);
+  Parser& worded(std::string message, PythonFault::Type type = PythonFault::Type::Syntax);  // at the current token
+  static std::string python_noun(const Node* node);
+  Node* look_ahead(Node* (Parser::*rule)(), std::size_t skipped = 0);
+  const Token* line_start(const Token* token) const;
+  const Token* open_bracket() const;
+  void word_lexical_fault(Range range);
+  void word_unexpected_token();
+  bool word_after_expression();
+  bool word_second_expression(Node* first);
+  bool word_misplaced_equal(Node* left, const Token* start);
+  bool word_missing_expression();
+  void word_header();
+  void word_missing_block();
+  void word_late_positional(Node* argument, const Token* start, bool follows_mapping);
+  void word_bad_assignment(Node* target, const Finished& first);
+  void word_bad_escape(Range escape, Range literal, bool is_bytes, std::string_view reason);
+  void word_in_field(const Opening& opening, std::string_view message);
 
   // Nodes. A list is gathered on `stack_` above a mark, and taken off whole.
   Node* make(Kind kind, std::uint32_t begin, std::initializer_list<Node*> children = {}, Op op = Op::None,
@@ -120,6 +151,8 @@ class Parser {
   Node* parameter(Kind kind, Op op, bool annotated);
   Node* type_parameters();
   bool at_match_statement() const;
+  bool at_misspelled_elif() const;
+  bool line_ends_in_colon() const;
   Node* match_statement();
 
   // Simple statements: parse_statements.cpp.
@@ -131,6 +164,7 @@ class Parser {
   Node* from_import_statement();
   std::string dotted_name();
   Node* alias(bool dotted);
+  Node* name_after_as(std::string_view before, std::string_view after);
   bool at_type_alias() const;
   Node* overlay();
   Node* eml_statement();
@@ -153,6 +187,7 @@ class Parser {
   Node* starred(Node* (Parser::*operand)());
   Node* named_expression();
   Node* expression();
+  Node* conditional();
   Node* expression_before_equal();
   Node* conditional_from(Node* test, std::uint32_t begin, Node* (Parser::*otherwise)());
   Node* comprehension_operand();
@@ -192,12 +227,22 @@ class Parser {
   Node* slice();
 
   // String literals: parse_strings.cpp.
+  // Text that is gathered until a field follows, because more may join it.
+  struct Pending {
+    std::string text;
+    std::optional<Range> range;
+    std::uint32_t flags = 0;
+
+    void cover(Range more) { range = {range ? range->begin : more.begin, more.end}; }
+  };
   Node* strings();
   void decode(std::string& out, Range range, const Opening& opening, bool doubled_braces);
-  std::uint32_t decode_escape(std::string& out, std::uint32_t at, std::uint32_t end, bool is_bytes);
-  void format_parts(std::string& pending, const Opening& opening, bool doubled_braces);
-  void flush_text(std::string& pending, std::uint32_t offset);
-  void field(std::string& pending, const Opening& opening);
+  std::uint32_t decode_escape(std::string& out, std::uint32_t at, Range literal, bool is_bytes);
+  void note_unknown_escape(Range escape, Range literal);
+  void format_parts(Pending& pending, const Opening& opening, bool doubled_braces);
+  void flush_text(Pending& pending);
+  void field(Pending& pending, const Opening& opening);
+  Op conversion(const Opening& opening);
   std::string without_comments(Range range) const;
 
   // Patterns: parse_patterns.cpp.
@@ -214,12 +259,16 @@ class Parser {
 
   const Source& source_;
   Dialect dialect_;
+  const Token* first_token_;
   const Token* token_;
   Arena& arena_;
   Layout& layout_;
   Diagnostics& diagnostics_;
   std::vector<Node*> stack_;
   const Token* statement_start_ = nullptr;
+  Finished last_expression_;
+  PythonFault wording_;
+  bool is_looking_ahead_ = false;
   int nesting_ = 0;
   bool equal_compares_ = true;  // false where `=` brings a default: `def f(a: int = 0)`
 };

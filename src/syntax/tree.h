@@ -80,7 +80,8 @@ namespace eml {
   X(Comparison, Value)              /* op */                                                       \
   X(Comprehension, Target, Iterable, Conditions)                                                   \
   X(FormattedValue, Value, Format)  /* op: None or a conversion; format? is a JoinedStr. The */    \
-                                    /* text of {x=} is already in the String before it */          \
+                                    /* text of {x=} is already in the String before it. See also */ \
+                                    /* interpolation_text */                                       \
   X(WithItem, Value, Target)        /* target? */                                                  \
   X(ExceptHandler, Test, Target, Body) /* test? is the type; target? is a Name */                  \
   X(Alias, Target)                  /* text: the dotted name or "*"; target? is the Name bound, */ \
@@ -149,6 +150,7 @@ enum Flag : std::uint32_t {
   kElif = 1U << 17,             // an If written as elif
   kAliased = 1U << 18,          // `lst`, written as `list`
   kUndeclared = 1U << 19,       // an AugAssign of a name that is not declared
+  kUnicodePrefix = 1U << 24,    // a String that starts with u"
 };
 
 struct Node;

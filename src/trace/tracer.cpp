@@ -1,6 +1,7 @@
 #include "trace/tracer.h"
 
-#include "runtime/state.h"
+#include "runtime/core/hooks.h"
+#include "runtime/core/state.h"
 #include "trace/value_text.h"
 
 namespace eml::trace {
@@ -63,13 +64,13 @@ class Tracer::Event {
 };
 
 Tracer::~Tracer() {
-  rt::state.hooks.on_print = nullptr;
+  rt::hooks.on_print = nullptr;
   listener = nullptr;
 }
 
 void Tracer::listen_to_output() {
   listener = this;
-  rt::state.hooks.on_print = [](std::string_view text, std::string_view end) {
+  rt::hooks.on_print = [](std::string_view text, std::string_view end) {
     Event(*listener, "eml:output").text("text", text).text("end", end).end();
   };
 }

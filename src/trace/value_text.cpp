@@ -5,15 +5,15 @@
 #include <vector>
 
 #include "base/text.h"
-#include "runtime/dict.h"
-#include "runtime/errors.h"
-#include "runtime/native.h"
-#include "runtime/numbers.h"
-#include "runtime/object_model.h"
-#include "runtime/operations.h"
-#include "runtime/sequences.h"
-#include "runtime/set.h"
-#include "runtime/str.h"
+#include "runtime/containers/dict.h"
+#include "runtime/containers/sequences.h"
+#include "runtime/containers/set.h"
+#include "runtime/core/errors.h"
+#include "runtime/core/native.h"
+#include "runtime/core/operations.h"
+#include "runtime/numbers/numbers.h"
+#include "runtime/object/object_model.h"
+#include "runtime/strings/str.h"
 #include "vm/machine.h"
 
 namespace eml::trace {
@@ -73,9 +73,7 @@ class Printer {
         print_items(value, "(", value.as<Exception>()->arguments.as<Tuple>()->span(), ")");
         break;
       case rt::Kind::Type: out_.append("<class '").append(value.as<Type>()->spec.name).append("'>"); break;
-      case rt::Kind::Module:
-        out_.append("<module '").append(to_utf8(value.as<Module>()->name.as<Str>())).append("'>");
-        break;
+      case rt::Kind::Module: out_.append("<module '").append(module_name_text(value.as<Module>())).append("'>"); break;
       case rt::Kind::Builtin: print_builtin(value); break;
       case rt::Kind::BoundMethod:
         out_ += "<bound method ";

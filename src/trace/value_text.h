@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "runtime/value.h"
+#include "runtime/core/value.h"
 
 namespace eml::trace {
 

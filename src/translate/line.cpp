@@ -1,8 +1,10 @@
 #include "translate/line.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
+#include "syntax/precedence.h"
 
 namespace eml {
 namespace {
@@ -11,7 +13,8 @@ namespace {
 // does. So whatever encloses a broken bracket is broken too, and laying out the result again changes nothing.
 class LineBreaker {
  public:
-  LineBreaker(const Line& line, int width, std::string& out) : line_(line), width_(width), out_(out) {
+  LineBreaker(const Line& line, Wrapping wrapping, std::string& out)
+      : line_(line), width_(wrapping.width), aligns_(wrapping.aligns), out_(out) {
     // Stop 0 is the start of the text, stop i + 1 is break i, and the last is the end.
     stops_.push_back({});
     for (const Break& place : line.breaks) add_stop(place.at, place.is_forced);
@@ -24,6 +27,11 @@ class LineBreaker {
   }
 
  private:
+  static constexpr int kComma = 256;
+  static constexpr int kLongestArguments = 86;
+  // Further right, lines would be too short to read well.
+  static constexpr int kFarthestAlignment = 42;
+
   struct Stop {
     std::uint32_t at = 0;
     std::int64_t column = 0;
@@ -59,7 +67,8 @@ class LineBreaker {
   }
 
   void copy(std::size_t from, std::size_t to) {
-    out_.append(line_.text, stops_[from].at, stops_[to].at - stops_[from].at);
+    const std::uint32_t start = stops_[from].at + std::exchange(written_ahead_, 0);
+    out_.append(line_.text, start, stops_[to].at - start);
     column_ += stops_[to].column - stops_[from].column;
   }
 
@@ -115,6 +124,7 @@ class LineBreaker {
         copy(open, close);
         continue;
       }
+      if (aligns_ && compact(open, close, indent, tail(close, to, reserved))) continue;
       if (break_at(open).is_optional) put('(');
       const bool is_empty = stops_[open].at == stops_[close].at;
       break_line(open, indent + kIndentWidth, is_empty ? indent : indent + kIndentWidth);
@@ -124,6 +134,114 @@ class LineBreaker {
       if (break_at(open).is_optional) put(')');
     }
     copy(from, to);
+  }
+
+  // The columns that follow the bracket `close` before the line can next be broken.
+  int tail(std::size_t close, std::size_t to, int reserved) const {
+    return static_cast<int>(stops_[close + 1].column - stops_[close].column) + (close + 1 == to ? reserved : 0);
+  }
+
+  // Whether the text has just one bracket, which ends it.
+  bool ends_in_bracket(std::size_t from, std::size_t to) const {
+    return from + 1 < to && break_at(from + 1).type == Break::Type::Open && close_of(from + 1) + 1 == to &&
+           stops_[to - 1].at + 1 == stops_[to].at;
+  }
+
+  // Writes a bracket's contents without giving the bracket lines of its own. Writes nothing if that cannot be done.
+  bool compact(std::size_t open, std::size_t close, int indent, int reserved) {
+    const Break& bracket = break_at(open);
+    if (bracket.is_forced) return false;
+    if (!break_at(close).is_forced) {
+      // `f([a, b])` keeps its two brackets together.
+      if (bracket.is_call && ends_in_bracket(open, close) && stops_[open + 1].at == bracket.at + 1)
+        return brackets(open, close, indent, reserved), true;
+      // `text % (a, b)` needs no parentheses of ours.
+      const std::size_t sign = open + 1;
+      if (bracket.is_optional && break_at(sign).sign_size > 0 && !break_at(sign).is_forced &&
+          ends_in_bracket(sign, close) && has_room(open, sign + 1, 0)) {
+        copy(open, sign);
+        return brackets(sign, close, indent, reserved), true;
+      }
+    }
+    const std::size_t size = out_.size();
+    const std::int64_t column = column_;
+    if (aligned(open, close, reserved)) return true;
+    out_.resize(size);
+    column_ = column;
+    written_ahead_ = 0;
+    return false;
+  }
+
+  // Lines the contents up under their first item. Whether they fit so.
+  bool aligned(std::size_t open, std::size_t close, int reserved) {
+    const Break& bracket = break_at(open);
+    const bool is_braces = !bracket.is_optional && line_.text[bracket.at - 1] == '{';
+    if (bracket.is_forced || break_at(close).comment_count > 0 || is_braces) return false;
+    // A last comma asks for one item a line. It is kept, and the items hang, unless they are arguments that no line
+    // could hold.
+    const bool is_listed = break_at(close).is_forced;
+    const bool needs_lines =
+        stops_[close].column - stops_[open].column > kLongestArguments || is_forced_between(open, close) ||
+        std::string_view(line_.text).substr(0, stops_[close].at).find('\n', bracket.at) != std::string_view::npos;
+    if (column_ > kFarthestAlignment || (is_listed && !(bracket.is_call && needs_lines))) return false;
+    if (bracket.is_optional) put('(');
+    if (!fill(open, close, static_cast<int>(column_), reserved + (bracket.is_optional ? 1 : 0), is_listed))
+      return false;
+    if (bracket.is_optional) put(')');
+    return true;
+  }
+
+  // Commas part a segment before any operator does.
+  int looseness(std::size_t stop) const {
+    const Break& place = break_at(stop);
+    if (place.type == Break::Type::Operator) return kComma - 1 - place.tightness;
+    return place.type == Break::Type::Comma ? kComma : 0;
+  }
+
+  // Puts as many parts on each line as fit, or one if `is_listed`. An item is broken only where it is forced to be.
+  bool fill(std::size_t from, std::size_t to, int indent, int reserved, bool is_listed = false) {
+    if (!is_listed && fits(from, to, reserved)) return copy(from, to), true;
+    int loosest = 0;
+    for (std::size_t stop = from + 1; stop < to; stop = after(stop)) loosest = std::max(loosest, looseness(stop));
+    if (loosest == 0) return fill_brackets(from, to, reserved);
+    const int tightness = kComma - 1 - loosest;
+    is_listed |= tightness == static_cast<int>(Precedence::Or) || tightness == static_cast<int>(Precedence::And);
+    bool follows_lines = false;
+    for (std::size_t start = from, end = from + 1; start < to; start = end++) {
+      while (end < to && looseness(end) != loosest) end = after(end);
+      const int kept = end == to ? reserved : break_at(end).sign_size;
+      if (start != from && (is_listed || follows_lines || break_at(start).is_forced || !fits(start, end, kept)))
+        break_after_sign(start, indent);
+      follows_lines = loosest == kComma && !fits(start, end, kept);
+      if ((follows_lines && !is_forced_between(start, end)) || !fill(start, end, indent, kept)) return false;
+    }
+    return true;
+  }
+
+  // Under a bracket, where operands line up, an operator ends its line.
+  void break_after_sign(std::size_t stop, int indent) {
+    const std::uint32_t size = break_at(stop).sign_size;
+    out_.append(line_.text, stops_[stop].at, size);
+    break_line(stop, indent, indent);
+    written_ahead_ = size;
+    column_ -= size;
+  }
+
+  bool fill_brackets(std::size_t from, std::size_t to, int reserved) {
+    for (std::size_t open = from + 1; open < to; open = after(open)) {
+      const std::size_t close = close_of(open);
+      const int kept = tail(close, to, reserved);
+      copy(from, open);
+      from = close;
+      if (!is_forced_between(open - 1, close + 1) && has_room(open, close, kept)) {
+        copy(open, close);
+      } else if (!aligned(open, close, kept)) {
+        return false;
+      }
+    }
+    const bool is_within = has_room(from, to, reserved);
+    copy(from, to);
+    return is_within;
   }
 
   void contents(std::size_t open, std::size_t close, int indent) {
@@ -149,20 +267,24 @@ class LineBreaker {
 
   const Line& line_;
   int width_;
+  bool aligns_;
   std::string& out_;
   std::vector<Stop> stops_;
   std::int64_t column_ = 0;
+  std::uint32_t written_ahead_ = 0;  // the start of the next text, which ended the last line instead
 };
 
 }  // namespace
 
-void lay_out(const Line& line, int indent, int width, std::string& out) {
+void lay_out(const Line& line, int indent, Wrapping wrapping, std::string& out) {
   out.append(indent, ' ');
-  const bool is_short = line.text.size() + indent <= static_cast<std::size_t>(width);
+  // Python that is one column too long reads better whole.
+  const bool is_short =
+      line.text.size() + indent <= static_cast<std::size_t>(wrapping.width) + (wrapping.aligns ? 1 : 0);
   if (line.breaks.empty() || (is_short && std::ranges::none_of(line.breaks, &Break::is_forced))) {
     out += line.text;
   } else {
-    LineBreaker(line, width, out).run(indent);
+    LineBreaker(line, wrapping, out).run(indent);
   }
 }
 

@@ -17,9 +17,11 @@ struct Break {
   };
   Type type;
   std::uint8_t tightness = 0;  // of an Operator: the loosest ones break first
+  std::uint8_t sign_size = 0;  // of an Operator that may end a line instead: its bytes, with the space after it
   bool is_forced = false;
   bool is_optional = false;  // an Open whose parentheses appear only if it breaks
   bool takes_comma = false;  // an Open whose last item may have a comma after it
+  bool is_call = false;      // an Open of arguments or parameters
   bool is_filled = false;    // an Open whose items share lines
   std::uint32_t at = 0;      // in Line::text
   std::uint32_t close = 0;   // of an Open: the index of its Close
@@ -41,7 +43,13 @@ struct Line {
 
 inline constexpr int kIndentWidth = 4;
 
-// Appends `line`, with no final line break, broken where it is forced to be and where it passes `width` columns.
-void lay_out(const Line& line, int indent, int width, std::string& out);
+struct Wrapping {
+  int width;
+  // Where they fit so, a bracket's contents start beside it, fill their lines and line up under the first.
+  bool aligns = false;
+};
+
+// Appends `line`, with no final line break, broken where it is forced to be and where it is too wide.
+void lay_out(const Line& line, int indent, Wrapping wrapping, std::string& out);
 
 }  // namespace eml

@@ -4,9 +4,10 @@
 
 #include "analysis/declarations.h"
 #include "analysis/lint.h"
-#include "analysis/purity.h"
+#include "analysis/purity/purity.h"
 #include "analysis/rules.h"
 #include "analysis/standard.h"
+#include "analysis/traps.h"
 #include "base/limits.h"
 #include "syntax/parse.h"
 #include "translate/expand.h"
@@ -58,7 +59,8 @@ std::unique_ptr<Program> load_program(Source source, Dialect dialect, const Load
   Diagnostics& diagnostics = program.diagnostics;
   const bool is_eml = dialect == Dialect::Eml;
 
-  program.module = parse(program.source, dialect, program.arena, program.layout, diagnostics);
+  program.module =
+      parse(program.source, dialect, program.arena, program.layout, diagnostics, {.is_decoded = options.is_decoded});
   program.parsed = diagnostics.empty();
   program.statement_count = static_cast<std::uint32_t>(program.module->body().size());
   if (options.standard_only && is_eml)
@@ -81,6 +83,7 @@ std::unique_ptr<Program> load_program(Source source, Dialect dialect, const Load
   if (options.lint && program.parsed) {
     lint(*program.scopes, {.predefined = options.bound, .has_temporal_runtime = program.temporal_use.has_value()},
          diagnostics);
+    if (is_eml) warn_of_traps(program.source, *program.scopes, diagnostics);
   }
   if (is_eml && program.module->height > kHeightOfConcern && program.ok()) check_translation_depth(program);
   tidy(program);

@@ -17,10 +17,6 @@ bool is_short_literal(const Node* node) {
   return number_literal(node) || (node->is(Kind::String) && node->range.end - node->range.begin <= kLongest);
 }
 
-bool is_string(const Node* node) {
-  return node->is(Kind::String) || node->is(Kind::Bytes) || node->is(Kind::JoinedStr) || node->is(Kind::TemplateStr);
-}
-
 bool is_notation_power(const Node* node) {
   return node->is(Kind::BinOp) && node->op == Op::Power && node->has(kNotation);
 }
@@ -31,6 +27,13 @@ bool is_range_to_successor(const Node* call) {
   if (call->args().size() != 2 || !call->keywords().empty()) return false;
   const Node* end = call->args()[1];
   return end->is(Kind::BinOp) && end->op == Op::Add && is_literal_one(end->right());
+}
+
+// The parentheses of `(a + b)^0` become those of the call.
+bool is_print_of_group(const Node* call) {
+  if (!call->is(Kind::Call) || !call->callee()->has(kBuiltin) || call->callee()->text != "print") return false;
+  const Node* value = call->args().front();
+  return !value->is(Kind::Tuple) && !is_too_loose(value, Precedence::Named);
 }
 
 }  // namespace
@@ -106,7 +109,7 @@ void Printer::binary(const Node* node) {
   const Node* right = node->right();
   if (node->op != Op::Power) {
     expression(node->left(), precedence);
-    before_operator(precedence, right->range.begin);
+    before_operator(precedence, right->range.begin, spelling_of(node->op));
     symbol(node, is_eml() && node->op == Op::BitXor ? "xor" : spelling_of(node->op));
     put(' ');
     return expression(right, tighter(precedence));
@@ -142,8 +145,10 @@ void Printer::items(Nodes nodes, bool follows, Precedence lowest) {
 void Printer::display(std::string_view brackets, const Node* node) {
   const Nodes all = node->children();
   open(brackets.substr(0, 1), all.empty() ? node->range.end : all.front()->range.begin);
+  const bool is_listed = options_.is_pretty && node->has(kTrailingComma) && !all.empty() && all[0]->is(Kind::String);
   if (marks_breaks())
-    line_.breaks.back().is_filled = all.size() >= kFewestFilled && std::ranges::all_of(all, is_short_literal);
+    line_.breaks.back().is_filled =
+        !is_listed && all.size() >= kFewestFilled && std::ranges::all_of(all, is_short_literal);
   items(all);
   const bool is_single = all.size() == 1 && brackets == "()";
   if (is_single) put(',');
@@ -183,12 +188,15 @@ void Printer::arguments(const Node* node, std::uint32_t end) {
   const Nodes keywords = node->keywords();
   if (node->is(Kind::Call) && args.size() == 1 && keywords.empty() && args[0]->is(Kind::GeneratorExp))
     return bare(args[0]);
-  open("(", !args.empty() ? args[0]->range.begin : !keywords.empty() ? keywords[0]->range.begin : end);
+  open_call(!args.empty() ? args[0]->range.begin : !keywords.empty() ? keywords[0]->range.begin : end);
   if (!is_eml() && node->is(Kind::Call) && is_range_to_successor(node)) {
     expression(args[0]);
     comma(args[1]->range.begin);
     expression(args[1]->left(), Precedence::Sum);
     put("+1");
+  } else if (options_.is_pretty && is_print_of_group(node)) {
+    bare(args[0]);
+    items(keywords, true);
   } else {
     items(args);
     items(keywords, !args.empty());
@@ -256,7 +264,7 @@ void Printer::bare(const Node* node) {
     case Kind::BoolOp:
       for (const Node* operand : node->children()) {
         if (operand != node->slots[0]) {
-          before_operator(precedence_of(node), operand->range.begin);
+          before_operator(precedence_of(node), operand->range.begin, spelling_of(node->op));
           symbol(node, spelling_of(node->op));
           put(' ');
         }
@@ -270,7 +278,7 @@ void Printer::bare(const Node* node) {
     case Kind::Compare:
       expression(node->left(), Precedence::BitOr);
       for (const Node* comparison : node->comparisons()) {
-        before_operator(Precedence::Compare, comparison->value()->range.begin);
+        before_operator(Precedence::Compare, comparison->value()->range.begin, spelling_of(comparison->op));
         if (comparison->op == Op::NotIn) put("not ");
         symbol(comparison, comparison->op == Op::NotIn              ? "in"
                            : is_eml() && comparison->has(kNotation) ? "="

@@ -77,14 +77,18 @@ void Printer::blank_line() {
 }
 
 void Printer::blank_lines_before(std::uint32_t offset) {
-  if (std::exchange(at_block_start_, false)) return;
+  if (std::exchange(at_block_start_, false) && (!options_.is_pretty || indent_ == 0)) return;
   const std::string& text = source_.text();
   int line_breaks = 0;
   for (; offset > 0 && (text[offset - 1] == '\n' || kBlanks.find(text[offset - 1]) != std::string_view::npos);
        --offset) {
     if (text[offset - 1] == '\n') ++line_breaks;
   }
-  out_.append(std::clamp(line_breaks - 1, 0, indent_ == 0 ? 2 : 1), '\n');
+  out_.append(std::clamp(line_breaks - 1, 0,
+                         options_.is_pretty ? std::numeric_limits<int>::max()
+                         : indent_ == 0     ? 2
+                                            : 1),
+              '\n');
   map_lines(0);
 }
 
@@ -119,7 +123,8 @@ void Printer::end_line(std::uint32_t anchor, std::uint32_t end) {
   for (const Range comment : displaced_) write_line(comment_text(comment), 0);
   displaced_.clear();
 
-  lay_out(line_, indent_, keeps_style() ? kLineWidth : std::numeric_limits<int>::max(), out_);
+  const int width = !keeps_style() ? std::numeric_limits<int>::max() : is_eml() ? kLineWidth : kPythonLineWidth;
+  lay_out(line_, indent_, {.width = width, .aligns = options_.is_pretty}, out_);
   if (options_.keeps_layout && next_comment_ < comments.size() &&
       source_.text().find_first_not_of(" \t\f;)", end) == comments[next_comment_].begin) {
     out_ += "  ";
@@ -156,6 +161,11 @@ void Printer::open(std::string_view bracket, std::uint32_t limit) {
   mark(Break::Type::Open, limit).is_optional = bracket.empty();
 }
 
+void Printer::open_call(std::uint32_t limit) {
+  open("(", limit);
+  if (marks_breaks()) line_.breaks.back().is_call = true;
+}
+
 void Printer::close(std::string_view bracket, std::uint32_t limit, bool takes_comma, bool had_comma) {
   if (marks_breaks()) {
     Break& opening = line_.breaks[open_breaks_.back()];
@@ -178,10 +188,12 @@ void Printer::comma(std::uint32_t limit) {
   if (marks_breaks() && !open_breaks_.empty()) mark(Break::Type::Comma, limit);
 }
 
-void Printer::before_operator(Precedence precedence, std::uint32_t limit) {
+void Printer::before_operator(Precedence precedence, std::uint32_t limit, std::string_view sign) {
   put(' ');
-  if (marks_breaks() && !open_breaks_.empty())
-    mark(Break::Type::Operator, limit).tightness = static_cast<std::uint8_t>(precedence);
+  if (!marks_breaks() || open_breaks_.empty()) return;
+  Break& place = mark(Break::Type::Operator, limit);
+  place.tightness = static_cast<std::uint8_t>(precedence);
+  place.sign_size = static_cast<std::uint8_t>(sign.empty() ? 0 : sign.size() + 1);
 }
 
 }  // namespace eml

@@ -77,7 +77,9 @@ void Printer::simple_statement(const Node* node) {
     case Kind::Pass: return put("pass");
     case Kind::Break: return put("break");
     case Kind::Continue: return put("continue");
-    case Kind::Expr: return expression(node->value(), Precedence::Yield);
+    case Kind::Expr:
+      if (options_.is_pretty && !is_string(node->value())) return whole_expression(node->value(), Precedence::Yield);
+      return expression(node->value(), Precedence::Yield);
     case Kind::Output: return output(node);
     case Kind::Overlay: return overlay(node, node->target(), node->op);
     case Kind::Import:
@@ -89,7 +91,13 @@ void Printer::simple_statement(const Node* node) {
       return optional(" from ", node->cause(), Precedence::Test);
     case Kind::Assert:
       optional("assert ", node->test(), Precedence::Test);
-      return optional(", ", node->value(), Precedence::Test);
+      if (!options_.is_pretty || !node->value() || !is_string(node->value()))
+        return optional(", ", node->value(), Precedence::Test);
+      // A long message gets a line of its own, so that the test can stay whole.
+      put(", ");
+      open("", node->value()->range.begin);
+      bare(node->value());
+      return close("", node->range.end);
     case Kind::Delete: put("del "); return unbroken([&] { items(node->targets()); });
     case Kind::Global:
     case Kind::Nonlocal: put(node->is(Kind::Global) ? "global " : "nonlocal "); return items(node->children());
@@ -322,7 +330,7 @@ void Printer::definition(const Node* node) {
   } else {
     const Nodes params = node->params();
     const std::uint32_t end = node->annotation() ? node->annotation()->range.begin : colon;
-    open("(", params.empty() ? end : params.front()->range.begin);
+    open_call(params.empty() ? end : params.front()->range.begin);
     parameters(params);
     close(")", end, true, node->has(kTrailingComma));
     if (node->annotation()) {

@@ -30,7 +30,7 @@ bool has_open_colon(const Node* value, Dialect dialect) {
 }  // namespace
 
 void Printer::string(const Node* node) {
-  if (keeps_style()) {
+  if (keeps_style() && (is_eml() || !has_raw_line_break(node))) {
     std::vector<const Node*> fields;
     collect_fields(node, fields);
     std::erase_if(fields, [&](const Node* field) { return !needs_rewriting(field); });
@@ -55,13 +55,41 @@ void Printer::string(const Node* node) {
 
 // Whether the field's expression must be spelled differently from the source.
 bool Printer::needs_rewriting(const Node* field) const {
-  if (program_.dialect == Dialect::Eml) return options_.symbols != Symbols::AsWritten && !field->has(kSelfDocumenting);
+  if (program_.dialect == options_.dialect)
+    return options_.symbols != Symbols::AsWritten && !field->has(kSelfDocumenting);
   bool differs = false;
   walk(field->value(), [&](const Node* node) {
-    differs |= node->is(Kind::IfExp) || node->op == Op::BitXor || node->has(kQuoted | kDisplayForm | kNotation);
-    return !differs;
+    differs |=
+        node->is(Kind::IfExp) || node->op == Op::BitXor || node->has(kQuoted | kDisplayForm | kNotation | kAliased);
+    if (differs || is_eml() || !is_string(node)) return !differs;
+    // The Strings inside an f-string are not literals of their own.
+    std::vector<const Node*> inner;
+    collect_fields(node, inner);
+    differs =
+        has_raw_line_break(node) || std::ranges::any_of(inner, [&](const Node* each) { return needs_rewriting(each); });
+    return false;
   });
   return differs;
+}
+
+// EML lets a one-quote string run over a line break, and Python does not.
+bool Printer::has_raw_line_break(const Node* node) const {
+  if (program_.dialect != Dialect::Eml) return false;
+  const auto is_broken = [&](Range piece) {
+    const std::string_view text = source_.text(piece);
+    if (text.find('\n') == std::string_view::npos || opening_of(text).quote_size == 3) return false;
+    for (std::size_t at = 0; at < text.size(); at += text[at] == '\\' ? 2 : 1) {
+      if (text[at] == '\n') return true;
+    }
+    return false;
+  };
+  const std::vector<Range>& pieces = program_.layout.string_pieces;
+  auto piece = std::ranges::lower_bound(pieces, node->range.begin, {}, &Range::begin);
+  if (piece == pieces.end() || piece->begin != node->range.begin) return is_broken(node->range);
+  for (; piece != pieces.end() && piece->begin < node->range.end; ++piece) {
+    if (is_broken(*piece)) return true;
+  }
+  return false;
 }
 
 void Printer::copy_string(const Node* node, const std::vector<const Node*>& fields) {
@@ -168,7 +196,8 @@ void Printer::format_parts(const Node* node, char quote, bool is_format) {
     std::string_view labelled = label.substr(0, label.rfind('='));
     labelled = labelled.substr(0, labelled.find_last_not_of(' ') + 1);
     labelled.remove_prefix(std::min(labelled.find_first_not_of(' '), labelled.size()));
-    const bool documents = labelled == value && label.find('\n') == std::string_view::npos;
+    const bool documents =
+        part->has(kSelfDocumenting) && labelled == value && label.find('\n') == std::string_view::npos;
     if (documents) text.remove_suffix(label.size());
     escaped(std::exchange(text, {}), quote, false, braces);
 

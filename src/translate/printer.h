@@ -11,14 +11,21 @@ namespace eml {
 
 // The longest line that `compress` and `fmt` write, where they can break it.
 inline constexpr int kLineWidth = 100;
+// PEP 8's.
+inline constexpr int kPythonLineWidth = 79;
 
 struct PrintOptions {
   Dialect dialect = Dialect::Python;
   // Keeps the source's comments and blank lines. EML output also keeps its literals and parentheses, and is wrapped.
   bool keeps_layout = false;
+  bool is_pretty = false;  // with keeps_layout: Python output does so too
   Symbols symbols = Symbols::AsWritten;
   std::vector<std::uint32_t>* line_map = nullptr;
 };
+
+inline bool is_string(const Node* node) {
+  return node->is(Kind::String) || node->is(Kind::Bytes) || node->is(Kind::JoinedStr) || node->is(Kind::TemplateStr);
+}
 
 // Writes a tree of `program` in either dialect. Its methods are spread over the print_*.cpp files.
 class Printer {
@@ -32,7 +39,7 @@ class Printer {
 
  private:
   bool is_eml() const { return options_.dialect == Dialect::Eml; }
-  bool keeps_style() const { return is_eml() && options_.keeps_layout; }
+  bool keeps_style() const { return options_.keeps_layout && (is_eml() || options_.is_pretty); }
   void put(std::string_view text) { line_.text += text; }
   void put(char c) { line_.text += c; }
 
@@ -55,9 +62,10 @@ class Printer {
   Break& mark(Break::Type type, std::uint32_t limit);
   // `limit` is where the source goes on: comments before it are placed here. An empty bracket is optional parentheses.
   void open(std::string_view bracket, std::uint32_t limit);
+  void open_call(std::uint32_t limit);
   void close(std::string_view bracket, std::uint32_t limit, bool takes_comma = false, bool had_comma = false);
   void comma(std::uint32_t limit);
-  void before_operator(Precedence precedence, std::uint32_t limit);
+  void before_operator(Precedence precedence, std::uint32_t limit, std::string_view sign = "");
   // Nothing that `print` writes is broken over lines.
   template <typename Print>
   void unbroken(const Print& print) {
@@ -111,6 +119,7 @@ class Printer {
   // String literals: print_strings.cpp.
   void string(const Node* node);
   bool needs_rewriting(const Node* field) const;
+  bool has_raw_line_break(const Node* node) const;
   void copy_string(const Node* node, const std::vector<const Node*>& fields);
   void displace_field_comments(Range range);
   void rewritten_field(const Node* field);

@@ -3,6 +3,7 @@
 #include "analysis/standard.h"
 #include "syntax/parse.h"
 #include "translate/contract.h"
+#include "translate/pretty.h"
 #include "translate/printer.h"
 
 namespace eml {
@@ -41,6 +42,13 @@ std::string to_python(const Program& program, const PythonOptions& options) {
 }
 
 std::string to_python(const Program& program, const Node* node) { return Printer(program, {}).print_alone(node); }
+
+Translation to_pretty_python(const Program& program) {
+  std::string text = Printer(program, {.keeps_layout = true, .is_pretty = true}).print_module(program.module);
+  // The result may take the place of the user's source, so it is checked first.
+  if (is_same_python(Source("", text), Source("", to_python(program)))) return {std::move(text)};
+  return {"", {{Code::Internal, {}, "--pretty would have changed the program; --comments does not"}}};
+}
 
 Translation transpile(const Source& source) {
   const auto program = load_program(source, Dialect::Eml);

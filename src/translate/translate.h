@@ -25,6 +25,7 @@ struct LoadOptions {
   bool standard_only = false;  // --std=1.0: each addition to EML 1.0 is an error
   bool lint = false;           // also warn of undefined names, argument counts and `^+` traps
   bool keep_written = false;   // fill Program::written
+  bool is_decoded = false;     // the text was converted to UTF-8 from any encoding that it declares
 };
 
 // A source file, parsed, checked and expanded to plain Python.

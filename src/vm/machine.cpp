@@ -1,19 +1,19 @@
 #include "vm/machine.h"
 
 #include <malloc.h>
-#include <sys/mman.h>
 
-#include <algorithm>
 #include <cstdlib>
 
-#include "base/stack.h"
-#include "library/host.h"
-#include "vm/attributes.h"
-#include "vm/compiler/compile.h"
-#include "vm/core.h"
-#include "vm/generator.h"
-#include "vm/modules.h"
-#include "vm/tracing.h"
+#include "runtime/core/hooks.h"
+#include "runtime/core/prelude.h"
+#include "translate/translate.h"
+#include "vm/compiler/source.h"
+#include "vm/execution.h"
+#include "vm/import/import_state.h"
+#include "vm/import/module_code.h"
+#include "vm/import/specs.h"
+#include "vm/interpreter/thread_state.h"
+#include "vm/interpreter/tracing.h"
 
 namespace eml::vm {
 
@@ -21,67 +21,34 @@ constinit Core core;
 
 namespace {
 
-constexpr size_t kMostStackBytes = size_t{256} << 20;
-constexpr size_t kLeastStackBytes = size_t{1} << 20;
-// Machine code checks only where its frame starts.
-constexpr size_t kStackSlack = size_t{128} << 10;
 constexpr size_t kReserveBytes = size_t{1} << 20;
-constexpr int64_t kRecursionLimit = 1000;
 
-size_t stack_bytes = 0;
-rt::Module* main_module = nullptr;
 // Given back when memory runs out, so that there is enough to report it.
 void* reserve = nullptr;
 Value spare_memory_error;
 
-// Half holds registers and half call records. Pages cost nothing until they are touched.
-void map_stack(size_t native_room) {
-  for (stack_bytes = std::clamp(std::bit_floor(native_room / 4), kLeastStackBytes, kMostStackBytes);;
-       stack_bytes /= 2) {
-    void* memory =
-        mmap(nullptr, 2 * stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    core.stack = static_cast<Value*>(memory);
-    if (memory != MAP_FAILED) return;
-    if (stack_bytes <= kLeastStackBytes) throw std::bad_alloc();
-  }
-}
-
-void start_once(size_t native_room) {
+void start_once() {
   // Growing lists would otherwise map and unmap memory again and again.
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
-  map_stack(native_room);
-  state.stack_top = core.stack;
   spare_memory_error = rt::keep_forever(rt::exception_from(&rt::memory_error, "exceptions"));
   if (std::getenv("EML_GC_STRESS") != nullptr) rt::stress_collector();  // NOLINT(concurrency-mt-unsafe)
 }
 
-template <class Visit>
-void for_each_main_variable(Visit visit) {
-  size_t position = 0;
-  while (const rt::DictEntry* entry =
-             main_module != nullptr ? main_module->addresses.as<Dict>()->next_entry(position) : nullptr) {
-    visit(entry->key.as<Str>(), *undisguise<Value>(entry->value));
-  }
-}
+Dict* main_variables() { return imports().main.as<rt::Module>()->variables(); }
 
-void release_main() {
-  for (Value* variable = core.stack; variable < state.stack_top; ++variable) replace(*variable, Value::absent());
-  state.stack_top = core.stack;
-  for_each_main_variable([](Str* /*name*/, Value& variable) { replace(variable, Value::absent()); });
-  main_module = nullptr;
-}
-
-Ref run(const Program& program, CompileOptions options) {
+Ref run(const Program& program, CompileMode mode, const std::string& filename) {
   try {
-    if (main_module == nullptr) main_module = make_program_module("__main__", program);
-    options.module = main_module;
-    Code* code = compile_module(program, options);
-    // If the run is stopped before its first instruction, these are all the same released.
-    std::fill_n(state.stack_top, code->kept_count, Value::absent());
-    Ref result = run_module_code(code);
-    replace(state.outermost_handled.exception, Value::absent());
-    return result;
+    const CompileOptions options{.mode = mode,
+                                 .optimize = imports().options.optimize,
+                                 .allows_await = mode == CompileMode::Expression,
+                                 .is_observed = true};
+    if (program.ok()) EML_TRY(warn_of_syntax(program));
+    const Ref globals = main_variables();
+    const Ref code = EML_TRY(program.ok() ? compile_program(program, options)
+                                          : compile_source(program.source, program.dialect, options));
+    if (filename != program.source.name()) set_filename(code, path_to_str(filename));
+    return evaluate_code(code, globals);
   } catch (const std::bad_alloc&) {
     return raise_out_of_memory();
   }
@@ -90,56 +57,34 @@ Ref run(const Program& program, CompileOptions options) {
 }  // namespace
 
 void start(const Options& options) {
-  const size_t native_room = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - stack_limit;
-  if (core.stack == nullptr) start_once(native_room);
+  if (spare_memory_error.is_absent()) start_once();
   if (reserve == nullptr) reserve = std::malloc(kReserveBytes);
-  release_main();
-  forget_modules();
-  rt::reset_streams();
-  replace(state.exception, Value::absent());
-
-  core = {.options = options, .stack = core.stack};
-  char* const records = reinterpret_cast<char*>(core.stack) + stack_bytes;
-  core.next_record = reinterpret_cast<CallRecord*>(records);
-  core.records_end = core.next_record + stack_bytes / sizeof(CallRecord);
-  // Machine code recurses without checking the native stack, but never uses more of it than of ours.
-  core.native_stack_limit = stack_limit + std::min(stack_bytes, native_room / 2);
-  state.stack_end = reinterpret_cast<uintptr_t>(core.stack) + std::min(stack_bytes, native_room / 2) - kStackSlack;
-  state.stack_limit = state.requests == 0 ? state.stack_end : 0;
-  state.calls_left = state.recursion_limit = kRecursionLimit;
+  start_main_thread();
+  core.options = options;
+  core.tier = {};
   state.steps_left = options.max_steps;
-  state.instances_use_dicts = options.instances_use_dicts;
-  state.hooks.import_module = import_module;
-  state.hooks.forget_lookups = forget_lookups;
-  state.hooks.run_finalizers = run_postponed_finalizers;
-  state.hooks.on_cache_hit = options.observer != nullptr ? report_cache_hit : nullptr;
+  rt::hooks.on_cache_hit = options.observer != nullptr ? report_cache_hit : nullptr;
 }
 
-Status run_main(const Program& program) {
-  EML_TRY(run(program, {.registers = state.stack_top}));
+Status run_main(const Program& program, const std::string& filename, bool is_file) {
+  if (is_file) {
+    rt::dict_set_str(main_variables(), EML_NAME("__file__"), path_to_str(filename));
+    rt::dict_set_str(main_variables(), EML_NAME("__cached__"), Value::none());
+    // The loader needs classes that a program without imports would pay for at its start.
+    if (imports().sys || program.source.text().find("__loader__") != std::string::npos) EML_TRY(describe_main());
+  }
+  EML_TRY(run(program, CompileMode::Module, filename));
   return Ok{};
 }
 
-Ref run_interactive(const Program& program) { return run(program, {.interactive = true}); }
-
-void finish() {
-  try {
-    if (core.finalizers_matter) close_all_generators();
-  } catch (const std::bad_alloc&) {
-    return;
-  }
-  // Nothing else can tell, except a leak checker.
-  if (!rt::kPooled) {
-    release_main();
-    rt::collect_cycles();
-  }
-}
+Ref run_interactive(const Program& program) { return run(program, CompileMode::Expression, program.source.name()); }
 
 std::vector<std::pair<std::string, Value>> interactive_variables() {
   std::vector<std::pair<std::string, Value>> variables;
-  for_each_main_variable([&](Str* name, Value value) {
-    if (!value.is_absent()) variables.emplace_back(rt::to_utf8(name), value);
-  });
+  size_t position = 0;
+  while (const rt::DictEntry* entry = main_variables()->next_entry(position)) {
+    if (entry->key.is<Str>()) variables.emplace_back(rt::to_utf8(entry->key.as<Str>()), entry->value);
+  }
   return variables;
 }
 

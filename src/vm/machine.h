@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/ref.h"
+#include "runtime/core/ref.h"
 
 namespace eml {
 struct Program;
@@ -43,10 +43,10 @@ class Observer {
   virtual void on_unwind(std::string_view /*function*/) {}                 // an exception leaves a call
 };
 
-// A place in a running program. The views last as long as the process.
+// A place in a running program.
 struct Location {
-  std::string_view file;
-  std::string_view function;  // "<module>" at the top level
+  std::string file;
+  std::string function;  // "<module>" at the top level
   uint32_t line = 0;
   const Program* program = nullptr;
 };
@@ -56,45 +56,23 @@ Location observed_location();
 // The names of the arguments in the on_call() being observed.
 std::span<const std::string> observed_parameters();
 
-// Finds what `import name` means, apart from native modules.
-class ModuleFinder {
- public:
-  struct Found {
-    const Program* program = nullptr;  // null if there is none; free of errors, and alive as long as the machine
-    bool is_library = false;           // kept out of traces and tracebacks
-  };
-
-  virtual ~ModuleFinder() = default;
-  virtual Found find(std::string_view name) = 0;
-};
-
 struct Options {
-  ModuleFinder* modules = nullptr;
   Observer* observer = nullptr;
   int64_t max_steps = 0;  // statements and comprehension items; 0 means no limit
-  // Whether any module of the program mentions `__dict__` or `vars`.
-  bool instances_use_dicts = false;
 };
 
-// Starts afresh, forgetting imported modules. Call it, and everything below, on the large stack of base/stack.h.
+// The VM's part of rt::start_runtime(). Call it, and everything below, on the large stack of platform/stack.h.
 // To turn the JIT on, call jit::enable() after it. To stop a run, call rt::request(rt::Request::Interrupt).
 void start(const Options& options);
 
-// Runs a program as `__main__`. On failure the exception is pending: see rt::take_exception().
-// The caller has refused what the compiler lacks: async forms, `except*`, t-strings, `type` statements, type
-// parameters, dotted or relative imports and `metaclass=`. Any that remain are a rt::native_gap.
-rt::Status run_main(const Program& program);
-// Closes suspended generators, as Python does on exit.
-void finish();
+// Runs a program as `__main__`, or raises its SyntaxError. On failure the exception is pending: see take_exception().
+rt::Status run_main(const Program& program, const std::string& filename, bool is_file);
 
 // Runs one input in a `__main__` that persists, and returns the value of its last statement if that is an
 // expression, else None. The program must stay alive.
 rt::Ref run_interactive(const Program& program);
 // The bound variables of that `__main__`, for completion.
 std::vector<std::pair<std::string, rt::Value>> interactive_variables();
-
-// Where an exception has been, outermost call first, without the library's frames.
-std::vector<Location> traceback_of(rt::Value exception);
 
 // `<function f>` for a function or `<generator object f>` for a generator, with no address; nothing for other values.
 std::optional<std::string> describe_without_address(rt::Value value);

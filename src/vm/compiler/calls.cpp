@@ -1,132 +1,116 @@
-// Calls, and the builtins that have instructions of their own.
+// Calls, and the quicker form of super().
 #include <algorithm>
 
 #include "analysis/signature.h"
 #include "vm/compiler/compiler.h"
+#include "vm/interpreter/core.h"
 
 namespace eml::vm {
-namespace {
-
-constexpr size_t kMostInWindow = 120;
-
-struct BuiltinInstruction {
-  std::string_view name;
-  size_t argument_count;
-  Opcode opcode;
-  UnaryOp unary = UnaryOp::Negative;
-};
-
-constexpr BuiltinInstruction kBuiltinInstructions[] = {
-    {"len", 1, Opcode::Len},
-    {"int", 1, Opcode::ToInt},
-    {"float", 1, Opcode::ToFloat},
-    {"str", 1, Opcode::ToStr},
-    {"ord", 1, Opcode::Ord},
-    {"abs", 1, Opcode::Unary, UnaryOp::Absolute},
-    {"isinstance", 2, Opcode::IsInstance},
-};
 
 bool needs_spreading(const Node* call) {
+  constexpr size_t kMostInWindow = 120;
   return call->args().size() + call->keywords().size() > kMostInWindow || unpacks(call);
 }
 
-}  // namespace
+bool is_call_of(const Node* node, KnownBuiltin builtin) {
+  return node != nullptr && node->is(Kind::Call) && node->callee()->is(Kind::Name) &&
+         node->callee()->text == kKnownBuiltinNames[static_cast<size_t>(builtin)];
+}
+
+void Compiler::jump_if_builtin(Label& label, int32_t callee, KnownBuiltin builtin, bool when) {
+  jump(label, Opcode::JumpIfBuiltin, callee, {}, when).d = static_cast<uint16_t>(builtin);
+}
 
 Operand Compiler::evaluate_call(const Node* node, int32_t destination) {
   if (needs_spreading(node)) return evaluate_spread_call(node, destination);
-  if (Operand value;
-      node->callee()->is(Kind::Name) && node->keywords().empty() && evaluate_builtin_call(node, destination, value))
-    return value;
-  const int32_t window = top_;
-  open_window(node->callee());
-  if (is_plain_super(node)) push_super_arguments();
+  // Someone who steps through a sandboxed program should see its generators yield.
+  const bool is_stepped = core.is_monitored && module_.counts_steps && !module_.is_traced;
+  if (consumer_of(node) != Consumer::None && !is_stepped) return evaluate_consuming_call(node, destination);
+  if (is_plain_super(node)) return evaluate_super(node, destination);
+  const int32_t window = open_window(node->callee());
   for (const Node* argument : node->args()) push(argument);
+  const Operand names = push_keyword_values(node->keywords());
+  if (node->callee()->is(Kind::Attribute)) range_ = range_at_name(node->callee(), node->range);
+  trace_call_site(node->callee(), window);
+  return close_window(window, destination, names);
+}
+
+// Returns the operand that names them in a Call.
+Operand Compiler::push_keyword_values(Nodes keywords) {
   std::vector<Value> names;
-  for (const Node* keyword : node->keywords()) {
+  for (const Node* keyword : keywords) {
     push(keyword->value());
     names.emplace_back(rt::intern(keyword->text));
   }
-  if (node->callee()->is(Kind::Attribute)) offset_ = std::max(offset_, node->callee()->name_at);
-  trace_call_site(node->callee(), window);
-  return close_window(window, destination, names.empty() ? Operand() : constant(rt::make_tuple(names)));
+  return names.empty() ? Operand() : constant(rt::make_tuple(names));
 }
 
-bool Compiler::evaluate_builtin_call(const Node* node, int32_t destination, Operand& value) {
-  const Node* callee = node->callee();
-  const Nodes arguments = node->args();
-  if (arguments.size() == 1 && arguments[0]->is(Kind::GeneratorExp) && module_.variables.is_inlined(arguments[0])) {
-    value = consume_generator(node, destination);
-    return true;
-  }
-  for (const BuiltinInstruction& builtin : kBuiltinInstructions) {
-    if (arguments.size() != builtin.argument_count || !is_builtin(callee, builtin.name)) continue;
-    value = operation(builtin.opcode, arguments[0], arguments.size() == 2 ? arguments[1] : nullptr, destination,
-                      static_cast<uint32_t>(builtin.unary));
-    return true;
-  }
-  if (arguments.size() < 2 || !(is_builtin(callee, "min") || is_builtin(callee, "max"))) return false;
-  const int32_t mark = top_;
-  std::vector<Operand> candidates;
-  for (const Node* argument : arguments) candidates.push_back(evaluate(argument));
-  const int32_t best = arguments.size() > 2 ? allocate() : kNoRegister;
-  value = candidates[0];
-  for (size_t i = 1; i < candidates.size(); ++i) {
-    const Operand place = i + 1 == candidates.size() ? result(destination, mark) : Operand(best, true);
-    emit(callee->text == "min" ? Opcode::Min : Opcode::Max, place.index, value, candidates[i]);
-    value = place;
-  }
-  return true;
-}
-
-Operand Compiler::consume_generator(const Node* node, int32_t destination) {
-  const std::string_view consumer = node->callee()->text;
-  const Node* generator = node->args()[0];
-  const int32_t mark = top_;
-  if (consumer == "sum") return evaluate_sum(node, destination);
-  if (consumer == "any" || consumer == "all") return evaluate_any_or_all(generator, consumer == "any");
-  if (consumer == "list" || consumer == "set")
-    return evaluate_comprehension(generator, consumer == "set" ? Kind::SetComp : Kind::ListComp);
-  open_window(node->callee());
-  evaluate_comprehension(generator, Kind::ListComp);
-  return close_window(mark, destination);
-}
-
-void Compiler::open_window(const Node* callee) {
+int32_t Compiler::open_window(const Node* callee) {
   const int32_t window = top_;
   if (!callee->is(Kind::Attribute)) {
     allocate();
     push(callee);
-    return;
+    return window;
   }
-  const bool through_super = is_plain_super(callee->value());
+  const eml::Range outer_range = range_;
+  Label loaded;
   Operand receiver;
-  if (through_super) {
+  if (is_plain_super(callee->value())) {
+    Label general;
+    jump_if_builtin(general, open_window(callee->value()->callee()) + 1, KnownBuiltin::Super, false);
+    drop_to(window);
     push_super_arguments();
+    range_ = range_at_name(callee, callee->range);
+    emit(Opcode::LoadSuper, window, {}, attribute_site(attribute_name(callee->text)));
+    jump(loaded);
+    bind(general);
+    receiver = close_window(window, kAnywhere);
   } else {
     receiver = evaluate(callee->value());
   }
-  const uint32_t outer_offset = std::exchange(offset_, std::max(offset_, callee->name_at));
-  emit(through_super ? Opcode::LoadSuper : Opcode::LoadMethod, window, receiver,
-       attribute_site(attribute_name(callee->text)));
-  offset_ = outer_offset;
+  range_ = range_at_name(callee, callee->range);
+  emit(Opcode::LoadMethod, window, receiver, attribute_site(attribute_name(callee->text)));
+  bind(loaded);
+  range_ = outer_range;
   top_ = window;
-  allocate(2);
+  return allocate(2);
 }
 
-// `super()` inside a method, which stands for `super(__class__, self)`.
+// For a function that does part of a statement's work.
+int32_t Compiler::open_library_window(std::string_view module, std::string_view function) {
+  const int32_t window = allocate();
+  apply_helper(Helper::ImportAttribute, {constant_name(module), constant_name(function)});
+  return window;
+}
+
+// `super()` inside a method, where the builtin would find the class and the first argument in the frame.
 bool Compiler::is_plain_super(const Node* node) {
-  if (!node->is(Kind::Call) || !node->args().empty() || !node->keywords().empty()) return false;
-  if (!node->callee()->is(Kind::Name) || node->callee()->text != "super") return false;
-  const Symbol* function = resolve("super");
+  if (!is_call_of(node, KnownBuiltin::Super) || !node->args().empty() || !node->keywords().empty()) return false;
+  if ((frame_->kind != ScopeKind::Function && frame_->kind != ScopeKind::Lambda) || code_->positional_count == 0)
+    return false;
   const Symbol* cell = resolve("__class__");
-  return !function->is_bound && cell != nullptr && cell == cell->owner->class_cell && code_->positional_count > 0 &&
-         frame_->kind != ScopeKind::Class;
+  return cell != nullptr && cell == cell->owner->class_cell && !variable(frame_->symbols[0]).is_unbindable;
 }
 
 void Compiler::push_super_arguments() {
-  const int32_t mark = top_;
-  settle(load(resolve("__class__"), kAnywhere), mark);
-  settle(frame_->kind == ScopeKind::Comprehension ? Operand(0) : load(frame_->symbols[0], kAnywhere), mark + 1);
+  const int32_t mark = allocate();
+  emit(Opcode::LoadFree, mark, {}, cell_number(resolve("__class__")), 1);
+  settle(load(frame_->symbols[0], kAnywhere), mark + 1);
+}
+
+Operand Compiler::evaluate_super(const Node* node, int32_t destination) {
+  const int32_t window = open_window(node->callee());
+  Label general;
+  Label end;
+  jump_if_builtin(general, window + 1, KnownBuiltin::Super, false);
+  push_super_arguments();
+  close_window(window, destination);
+  jump(end);
+  bind(general);
+  top_ = window + 2;
+  const Operand place = close_window(window, destination);
+  bind(end);
+  return place;
 }
 
 Operand Compiler::close_window(int32_t window, int32_t destination, Operand names) {

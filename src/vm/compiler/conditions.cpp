@@ -1,7 +1,7 @@
 // Comparisons and logic, as jumps wherever only their truth is wanted.
 #include <algorithm>
 
-#include "runtime/set.h"
+#include "runtime/containers/set.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
@@ -25,7 +25,7 @@ CompareOp compare_op_of(Op op) {
 // Jumps if the test's truth is `when`.
 void Compiler::branch(const Node* test, bool when, Label& target) {
   const int32_t mark = top_;
-  const uint32_t outer_offset = std::exchange(offset_, test->range.begin);
+  const eml::Range outer_range = std::exchange(range_, test->range);
   if (test->is(Kind::UnaryOp) && test->op == Op::Not) {
     branch(test->value(), !when, target);
   } else if (test->is(Kind::Compare)) {
@@ -42,12 +42,13 @@ void Compiler::branch(const Node* test, bool when, Label& target) {
     forget_bound_since(trail_size);
     bind(decided);
   } else if (const Ref known = constant_value(test)) {
+    emit(Opcode::Nop);
     if (*rt::is_truthy(known) == when) jump(target);
   } else {
     jump(target, Opcode::JumpIfTrue, evaluate(test), {}, when);
   }
   top_ = mark;
-  offset_ = outer_offset;
+  range_ = outer_range;
 }
 
 void Compiler::jump_if(Op op, Operand left, Operand right, bool when, Label& target) {

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "translate/translate.h"
-#include "vm/compiler/compile.h"
+#include "vm/compiler/annotation_text.h"
 
 namespace eml::vm {
 namespace {
@@ -66,24 +66,22 @@ Ref fold_binary(const Node* node, int depth) {
   return is_number(left) && stays_small(op, left, right) ? quietly(rt::binary_op(op, left, right)) : Ref();
 }
 
+// Only what could be a name is kept for good, so that the texts in code made by `exec` go with it.
+Ref text_constant(std::string_view text) {
+  const auto suits_name = [](char letter) {
+    return letter == '_' || (letter >= '0' && letter <= '9') || ((letter | 32) >= 'a' && (letter | 32) <= 'z');
+  };
+  return std::all_of(text.begin(), text.end(), suits_name) ? rt::intern(text)
+                                                           : rt::share_str(rt::make_str(text).as<rt::Str>());
+}
+
 Ref fold(const Node* node, int depth) {
   switch (node->kind) {
-    case Kind::Integer: {
-      const IntegerValue integer = integer_value(node);
-      return rt::int_from_digits(integer.digits, integer.base);
-    }
-    case Kind::Float: return rt::make_float(float_value(node));
-    case Kind::Imaginary: return rt::make_complex(0, float_value(node));
-    case Kind::String: return rt::intern(node->text);
-    case Kind::Bytes: return rt::make_bytes(node->text);
-    case Kind::True: return Value::boolean(true);
-    case Kind::False: return Value::boolean(false);
-    case Kind::None: return Value::none();
-    case Kind::Ellipsis: return Value::ellipsis();
+    case Kind::String: return text_constant(node->text);
     case Kind::UnaryOp: return depth == 0 ? Ref() : fold_unary(node, depth - 1);
     case Kind::BinOp: return depth == 0 ? Ref() : fold_binary(node, depth - 1);
     case Kind::Tuple: return depth == 0 ? Ref() : fold_items(node->children(), depth - 1);
-    default: return {};
+    default: return node->kind >= Kind::Integer && node->kind <= Kind::Ellipsis ? literal_value(node) : Ref();
   }
 }
 
@@ -144,10 +142,9 @@ Ref constant_value(const Node* node) { return fold(node, kFoldDepth); }
 
 Ref constant_items(Nodes items) { return fold_items(items, kFoldDepth); }
 
-Value docstring_of(const Node* definition) {
-  const Nodes body = definition->is(Kind::Lambda) || definition->is(Kind::GeneratorExp) ? Nodes{} : definition->body();
-  if (body.empty() || !body[0]->is(Kind::Expr) || !body[0]->value()->is(Kind::String)) return Value::none();
-  return rt::intern(dedent(body[0]->value()->text));
+Ref docstring_of(Nodes body) {
+  if (body.empty() || !body[0]->is(Kind::Expr) || !body[0]->value()->is(Kind::String)) return {};
+  return rt::make_str(dedent(body[0]->value()->text));
 }
 
 }  // namespace eml::vm

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "syntax/tree.h"
-#include "vm/code.h"
+#include "vm/bytecode/code.h"
 
 namespace eml::vm {
 
@@ -15,5 +15,7 @@ inline Opcode opcode_of(Op op) {
 Ref constant_value(const Node* node);
 // A tuple of the items' values, if all are constant.
 Ref constant_items(Nodes items);
+// Of the body of a module, class or function; empty if it has none.
+Ref docstring_of(Nodes body);
 
 }  // namespace eml::vm

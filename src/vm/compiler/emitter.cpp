@@ -4,10 +4,22 @@
 
 namespace eml::vm {
 
+SourceSpan Emitter::span_of_range() {
+  if (range_ == last_range_ && !code_->spans.empty()) return code_->spans.back();
+  last_range_ = range_;
+  const uint32_t line = source_.line_of(range_.begin);
+  const eml::Range first = source_.line_range(line);
+  const uint32_t end_line = range_.end >= first.begin && range_.end <= first.end ? line : source_.line_of(range_.end);
+  return {line, end_line, range_.begin - first.begin, range_.end - source_.line_range(end_line).begin};
+}
+
 Instruction& Emitter::emit(Opcode opcode, Operand a, Operand b, Operand c, uint32_t d) {
-  const int flags = (a.is_temporary ? Instruction::kConsumeA : 0) | (b.is_temporary ? Instruction::kConsumeB : 0) |
-                    (c.is_temporary ? Instruction::kConsumeC : 0);
-  code_->origins.push_back({offset_, handler_});
+  const bool is_housekeeping = opcode == Opcode::Jump || opcode == Opcode::Loop || opcode == Opcode::Clear ||
+                               opcode == Opcode::Step || opcode == Opcode::Mark;
+  const int flags = (is_housekeeping ? Instruction::kSilent : 0) | (a.is_temporary ? Instruction::kConsumeA : 0) |
+                    (b.is_temporary ? Instruction::kConsumeB : 0) | (c.is_temporary ? Instruction::kConsumeC : 0);
+  code_->spans.push_back(span_of_range());
+  code_->handler_of.push_back(handler_);
   return code_->instructions.emplace_back(Instruction{static_cast<uint8_t>(opcode), static_cast<uint8_t>(flags),
                                                       static_cast<uint16_t>(d), a.index, b.index, c.index});
 }
@@ -36,12 +48,23 @@ void Emitter::loop_back(int32_t entry) {
 }
 
 Operand Emitter::constant(Ref value) {
-  code_->constant_storage.push_back(rt::keep_forever(std::move(value)));
-  return -static_cast<int32_t>(code_->constant_storage.size());
+  const auto next = -static_cast<int32_t>(code_->constant_storage.size()) - 1;
+  const auto [place, is_new] = constant_operands_.emplace(value->bits(), next);
+  if (is_new) code_->constant_storage.push_back(std::move(value));
+  return place->second;
 }
 
-int32_t Emitter::attribute_site(Str* name) {
-  code_->attributes.push_back({.name = name});
+Str* Emitter::keep_name(std::string_view name) { return code_->names.emplace_back(rt::intern(name)).as<Str>(); }
+
+int32_t Emitter::global_site(std::string_view name, bool tries_locals) {
+  const uint64_t key = reinterpret_cast<uintptr_t>(rt::intern(name)) + (tries_locals ? 1 : 0);
+  const auto [place, is_new] = global_sites_.emplace(key, static_cast<int32_t>(code_->globals.size()));
+  if (is_new) code_->globals.push_back({.name = keep_name(name), .tries_locals = tries_locals});
+  return place->second;
+}
+
+int32_t Emitter::attribute_site(std::string_view name) {
+  code_->attributes.push_back({.name = keep_name(name)});
   return static_cast<int32_t>(code_->attributes.size()) - 1;
 }
 
@@ -95,9 +118,14 @@ void Emitter::perform_helper(Helper helper, std::initializer_list<Operand> argum
   top_ = apply_helper(helper, arguments).index;
 }
 
-void Emitter::finish_code() {
+void Emitter::flag_since(int32_t first, uint8_t flag) {
+  for (int32_t i = first; i < here(); ++i) code_->instructions[i].flags |= flag;
+}
+
+Ref Emitter::take_code() {
   std::reverse(code_->constant_storage.begin(), code_->constant_storage.end());
-  code_->constants = code_->constant_storage.data() + code_->constant_storage.size();
+  finish_code(code_);
+  return std::move(owned_code_);
 }
 
 }  // namespace eml::vm

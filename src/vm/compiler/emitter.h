@@ -1,9 +1,11 @@
 #pragma once
 
 #include <initializer_list>
+#include <unordered_map>
 
-#include "vm/code.h"
-#include "vm/helpers.h"
+#include "base/source.h"
+#include "vm/bytecode/code.h"
+#include "vm/bytecode/helpers.h"
 
 namespace eml::vm {
 
@@ -33,7 +35,7 @@ class Emitter {
   // As a destination: wherever is convenient.
   static constexpr int32_t kAnywhere = -1;
 
-  explicit Emitter(Code* code) : code_(code) {}
+  explicit Emitter(const Source& source) : owned_code_(make_code()), code_(owned_code_.as<Code>()), source_(source) {}
 
  protected:
   int32_t here() const { return static_cast<int32_t>(code_->instructions.size()); }
@@ -51,7 +53,12 @@ class Emitter {
 
   Operand constant(Ref value);
   Operand constant_name(std::string_view name) { return constant(rt::intern(name)); }
-  int32_t attribute_site(Str* name);
+  Operand constant_int(int64_t number) { return constant(Value::small(number)); }
+  Operand constant_bool(bool truth) { return constant(Value::boolean(truth)); }
+  Operand constant_none() { return constant(Value::none()); }
+  Str* keep_name(std::string_view name);
+  int32_t attribute_site(std::string_view name);
+  int32_t global_site(std::string_view name, bool tries_locals);
 
   int32_t allocate(int32_t count = 1);
   // Frees the temporaries from `mark`, which the next instruction consumes, and says where it is to write.
@@ -70,12 +77,23 @@ class Emitter {
   Operand apply_helper(Helper helper, std::initializer_list<Operand> arguments);
   void perform_helper(Helper helper, std::initializer_list<Operand> arguments);
 
-  void finish_code();
+  // Gives the instructions from `first` on a flag, such as Instruction::kSilent.
+  void flag_since(int32_t first, uint8_t flag);
+  Ref take_code();
 
+  Ref owned_code_;
   Code* code_;
   int32_t top_ = 0;
   int32_t handler_ = kNoHandler;
-  uint32_t offset_ = 0;  // in the source, of what is being compiled
+  eml::Range range_;  // of what is being compiled
+
+ private:
+  SourceSpan span_of_range();
+
+  const Source& source_;
+  std::unordered_map<uint64_t, int32_t> constant_operands_;  // by the value's bits
+  std::unordered_map<uint64_t, int32_t> global_sites_;       // by the name's address, plus 1 if it tries the locals
+  eml::Range last_range_;
 };
 
 }  // namespace eml::vm

@@ -23,18 +23,24 @@ void Compiler::begin_handler(int32_t handler) {
 int32_t Compiler::begin_handling(int32_t handler) {
   begin_handler(handler);
   const int32_t exception = top_ - 1;
+  const int32_t first = here();
   apply_helper(Helper::SwapHandled, {exception});
+  flag_since(first, Instruction::kSilent);
   enclosures_.push_back({Enclosure::Form::Handling, nullptr, exception, handler_});
   return open_handler(top_);
 }
 
+void Compiler::raise_again(int32_t exception) {
+  emit(Opcode::Raise, {}, exception, {}, 1).flags |= Instruction::kSilent;
+}
+
 // Raises the exception again, and compiles `cleanup`.
 void Compiler::end_handling_by_raising(int32_t exception, int32_t cleanup) {
-  emit(Opcode::Raise, {}, exception, {}, 1);
+  raise_again(exception);
   begin_handler(cleanup);
   leave(enclosures_.back());
   enclosures_.pop_back();
-  emit(Opcode::Raise, {}, top_ - 1, {}, 1);
+  raise_again(top_ - 1);
   top_ = exception;
   reachable_ = false;
 }
@@ -42,14 +48,13 @@ void Compiler::end_handling_by_raising(int32_t exception, int32_t cleanup) {
 // What must happen on the way out, with the temporaries left where they are.
 void Compiler::leave(const Enclosure& enclosure) {
   handler_ = enclosure.handler;
+  const int32_t first = here();
   switch (enclosure.form) {
     case Enclosure::Form::Finally: compile_block(enclosure.node->finally()); break;
     case Enclosure::Form::Handling: discard(apply_helper(Helper::SwapHandled, {enclosure.first + 1})); break;
     case Enclosure::Form::HandlerName: unbind(resolve(enclosure.node->text), false); break;
     case Enclosure::Form::With:
-      offset_ = enclosure.node->range.begin;
-      discard(apply_helper(Helper::Exit, {enclosure.first, constant(Value::none())}));
-      break;
+    case Enclosure::Form::AsyncWith: discard(call_exit(enclosure, constant_none())); break;
     case Enclosure::Form::Loop:
       // An outer cleanup must find the iterator already closed.
       if (enclosure.body_first > enclosure.first && !enclosures_.empty()) {
@@ -57,16 +62,26 @@ void Compiler::leave(const Enclosure& enclosure) {
       }
       break;
   }
+  if (enclosure.form == Enclosure::Form::Handling || enclosure.form == Enclosure::Form::HandlerName)
+    flag_since(first, Instruction::kSilent);
+}
+
+Operand Compiler::call_exit(const Enclosure& with, Operand exception) {
+  range_ = with.node->range;
+  const Operand answer = apply_helper(Helper::Exit, {with.first, exception});
+  return with.form == Enclosure::Form::AsyncWith ? await(answer.index, AwaitRole::Exit) : answer;
 }
 
 // Leaves all but the outermost `depth` enclosures, and then `depart` jumps away.
 void Compiler::leave_to(size_t depth, FunctionRef<void()> depart) {
   const std::vector<Enclosure> all = enclosures_;
   const int32_t handler = handler_;
+  const eml::Range range = range_;
   while (enclosures_.size() > depth) {
     enclosures_.pop_back();
     leave(all[enclosures_.size()]);
   }
+  range_ = range;
   depart();
   enclosures_ = all;
   handler_ = handler;
@@ -87,6 +102,7 @@ void Compiler::compile_raise(const Node* node) {
 }
 
 void Compiler::compile_try(const Node* node) {
+  emit(Opcode::Nop);
   if (node->finally().empty()) return compile_try_except(node);
   const int32_t exception = top_;
   const size_t trail_size = module_.bound_trail.size();
@@ -125,7 +141,11 @@ void Compiler::compile_try_except(const Node* node) {
   jump(end);
   end_path(paths);
   const int32_t cleanup = begin_handling(handler);
-  for (const Node* clause : node->handlers()) {
+  if (node->has(kExceptStar)) {
+    compile_group_clauses(node, exception, end);
+    end_path(paths);
+  }
+  for (const Node* clause : node->has(kExceptStar) ? Nodes{} : node->handlers()) {
     compile_except_clause(clause, exception, end);
     end_path(paths);
   }
@@ -139,13 +159,16 @@ void Compiler::compile_except_clause(const Node* clause, int32_t exception, Labe
   const int32_t mark = top_;
   const int32_t cleanup = handler_;
   const size_t depth = enclosures_.size();
-  offset_ = clause->range.begin;
+  range_ = clause->range;
   Label next;
   if (clause->test() != nullptr) {
+    range_ = clause->test()->range;
     push_copy(exception);
     push(clause->test());
     jump(next, Opcode::JumpIfTrue, call_helper(Helper::ExceptionMatches, mark), {}, false);
     top_ = mark;
+  } else {
+    emit(Opcode::Nop);
   }
   const Node* name = clause->target();
   int32_t unbinding = kNoHandler;
@@ -164,7 +187,7 @@ void Compiler::compile_except_clause(const Node* clause, int32_t exception, Labe
     begin_handler(unbinding);
     leave(enclosures_.back());
     enclosures_.pop_back();
-    emit(Opcode::Raise, {}, mark, {}, 1);
+    raise_again(mark);
   }
   top_ = mark;
   handler_ = cleanup;
@@ -172,17 +195,74 @@ void Compiler::compile_except_clause(const Node* clause, int32_t exception, Labe
   bind(next);
 }
 
+// `except*`: each clause takes its part of the group. It falls through with what is left to raise in `exception`.
+void Compiler::compile_group_clauses(const Node* node, int32_t exception, Label& end) {
+  const int32_t start = here();
+  const int32_t raised = allocate();
+  emit(Opcode::MakeList, raised, raised, 0);
+  const int32_t rest = top_;
+  push_copy(exception);
+  flag_since(start, Instruction::kSilent);
+  for (const Node* clause : node->handlers()) compile_group_clause(clause, raised, rest);
+  const int32_t finish = here();
+  emit(Opcode::ListAppend, raised, {rest, true});
+  top_ = rest;
+  emit(Opcode::Move, exception, apply_helper(Helper::MergeGroup, {exception, {raised, true}}));
+  top_ = raised;
+  Label unhandled;
+  jump(unhandled, Opcode::JumpIfIs, exception, constant_none(), false);
+  leave_to(enclosures_.size() - 1, [&] {
+    emit(Opcode::Clear, exception, {}, raised - exception);
+    jump(end);
+  });
+  flag_since(finish, Instruction::kSilent);
+  reachable_ = true;
+  bind(unhandled);
+}
+
+void Compiler::compile_group_clause(const Node* clause, int32_t raised, int32_t rest) {
+  const size_t trail_size = module_.bound_trail.size();
+  const int32_t mark = top_;
+  const int32_t match = mark + 1;
+  range_ = clause->test()->range;
+  push_copy(rest);
+  push(clause->test());
+  const Operand parts = call_helper(Helper::SplitGroup, mark);
+  emit(Opcode::Unpack, mark, parts, 2);
+  allocate();
+  emit(Opcode::Move, rest, {mark, true});
+  Label next;
+  jump(next, Opcode::JumpIfIs, match, constant_none());
+  discard(apply_helper(Helper::SwapHandled, {match}));
+  const Node* name = clause->target();
+  if (name != nullptr) assign(name, match, TraceSite::Event::Bind);
+  const int32_t handler = open_handler(top_);
+  compile_block(clause->body());
+  const int32_t finish = here();
+  Label unbinding;
+  jump(unbinding);
+  begin_handler(handler);
+  emit(Opcode::ListAppend, raised, {--top_, true});
+  bind(unbinding);
+  if (name != nullptr) unbind(resolve(name->text), false);
+  bind(next);
+  drop_to(mark);
+  flag_since(finish, Instruction::kSilent);
+  forget_bound_since(trail_size);
+}
+
 void Compiler::compile_with(const Node* node, size_t item) {
   if (item == node->items().size()) return compile_block(node->body());
   const Node* manager = node->items()[item];
   const int32_t exit = push(manager->value());
-  offset_ = manager->value()->range.begin;
-  push_copy(exit);
-  call_helper(Helper::BindExit, exit + 1);
-  const Operand entered = apply_helper(Helper::Enter, {{exit, true}});
+  range_ = manager->value()->range;
+  const bool is_async = node->has(kAsync);
+  apply_helper(Helper::BindExit, {exit, constant_bool(is_async)});
+  const Operand entered = apply_helper(Helper::Enter, {{exit, true}, constant_bool(is_async)});
   emit(Opcode::Move, exit, {exit + 1, true});
+  if (is_async) await(entered.index, AwaitRole::Enter);
   const size_t trail_size = module_.bound_trail.size();
-  const Enclosure with{Enclosure::Form::With, manager->value(), exit, handler_};
+  const Enclosure with{is_async ? Enclosure::Form::AsyncWith : Enclosure::Form::With, manager->value(), exit, handler_};
   enclosures_.push_back(with);
   const int32_t exception = exit + 1;
   const int32_t handler = open_handler(exception);
@@ -200,7 +280,7 @@ void Compiler::compile_with(const Node* node, size_t item) {
 
   const int32_t cleanup = begin_handling(handler);
   Label swallowed;
-  jump(swallowed, Opcode::JumpIfTrue, apply_helper(Helper::Exit, {exit, exception}));
+  jump(swallowed, Opcode::JumpIfTrue, call_exit(with, exception));
   const Enclosure handling = enclosures_.back();
   end_handling_by_raising(exception, cleanup);
   bind(swallowed);

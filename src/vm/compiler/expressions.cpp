@@ -1,6 +1,6 @@
 // Expressions. A value goes to `destination` only once nothing can fail or read the old one, as that may be a variable.
+#include "syntax/literals.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core.h"
 
 namespace eml::vm {
 namespace {
@@ -14,11 +14,11 @@ Conversion conversion_of(Op op) {
 
 Operand Compiler::evaluate(const Node* node, int32_t destination) {
   const int32_t mark = top_;
-  const uint32_t outer_offset = std::exchange(offset_, node->range.begin);
+  const eml::Range outer_range = std::exchange(range_, node->range);
   Ref known = constant_value(node);
   const Operand value =
       deliver(known ? constant(std::move(known)) : evaluate_form(node, destination), destination, mark);
-  offset_ = outer_offset;
+  range_ = outer_range;
   return value;
 }
 
@@ -38,7 +38,7 @@ Operand Compiler::evaluate_form(const Node* node, int32_t destination) {
     case Kind::Attribute: {
       const Operand receiver = evaluate(node->value());
       const Operand place = result(destination, mark);
-      offset_ = std::max(node->name_at, offset_);
+      range_ = range_at_name(node, node->range);
       emit(Opcode::GetAttribute, place.index, receiver, attribute_site(attribute_name(node->text)));
       return place;
     }
@@ -51,22 +51,18 @@ Operand Compiler::evaluate_form(const Node* node, int32_t destination) {
     case Kind::Dict: return evaluate_dict(node);
     case Kind::ListComp:
     case Kind::SetComp:
-    case Kind::DictComp: return evaluate_comprehension(node, node->kind);
-    case Kind::GeneratorExp:
-      allocate();
-      make_closure(node, "<genexpr>");
-      push(node->generators()[0]->iterable());
-      call_helper(Helper::Iterate, top_ - 1);
-      return close_window(mark, destination);
-    case Kind::Lambda: return make_closure(node, "<lambda>");
+    case Kind::DictComp: return evaluate_comprehension(node);
+    case Kind::GeneratorExp: open_generator_expression(node); return close_window(mark, destination);
+    case Kind::Lambda: return evaluate_lambda(node);
+    case Kind::TemplateStr: return evaluate_template(node, destination);
+    case Kind::Await: return await(push(node->value()), AwaitRole::Await);
     case Kind::JoinedStr: return evaluate_text(node, destination);
     case Kind::NamedExpr:
       push(node->value());
       assign(node->target(), mark, TraceSite::Event::Assign);
       return {mark, true};
     case Kind::Yield: return evaluate_yield(node);
-    case Kind::YieldFrom: return evaluate_yield_from(node);
-    default: return gap(name_of(node->kind));
+    default: EML_ASSERT(node->is(Kind::YieldFrom)); return evaluate_yield_from(node);
   }
 }
 
@@ -121,6 +117,7 @@ Operand Compiler::evaluate_text(const Node* node, int32_t destination) {
       continue;
     }
     const int32_t field = top_;
+    range_ = part->range;
     Operand value = evaluate(part->value());
     Conversion conversion = conversion_of(part->op);
     const Node* format = part->format();
@@ -133,47 +130,87 @@ Operand Compiler::evaluate_text(const Node* node, int32_t destination) {
     const Operand spec = format != nullptr ? evaluate(format) : constant_name("");
     emit(Opcode::Format, result(kAnywhere, field).index, value, spec, conversion);
   }
+  range_ = node->range;
   if (node->count == 1) return {mark, true};
   const Operand place = result(destination, mark);
   emit(Opcode::Join, place.index, mark, static_cast<int32_t>(node->count));
   return place;
 }
 
+Operand Compiler::evaluate_template(const Node* node, int32_t destination) {
+  std::vector<Value> strings{EML_NAME("")};
+  for (const Node* part : node->children()) {
+    if (part->is(Kind::String)) {
+      strings.back() = rt::intern(part->text);
+    } else {
+      strings.emplace_back(EML_NAME(""));
+    }
+  }
+  const int32_t window = open_library_window("_templatelib", "_template");
+  push_copy(constant(rt::make_tuple(strings)));
+  const int32_t first = top_;
+  for (const Node* part : node->children()) {
+    if (part->is(Kind::String)) continue;
+    const int32_t inner = open_library_window("_templatelib", "_interpolation");
+    push(part->value());
+    push_copy(constant_name(interpolation_text(part)));
+    const char* letter = part->op == Op::Str ? "s" : part->op == Op::Repr ? "r" : "a";
+    push_copy(part->op == Op::None ? constant_none() : constant_name(letter));
+    settle(part->format() != nullptr ? evaluate(part->format()) : constant_name(""), inner + 5);
+    close_window(inner, kAnywhere);
+  }
+  pack_tuple(first);
+  return close_window(window, destination);
+}
+
+// Replaces the temporaries from `mark` with a tuple of them.
+void Compiler::pack_tuple(int32_t mark) {
+  const int32_t count = top_ - mark;
+  emit(Opcode::MakeTuple, result(kAnywhere, mark).index, mark, count);
+}
+
+// A call or an attribute that spans lines is placed on the line of the attribute's name.
+eml::Range Compiler::range_at_name(const Node* attribute, eml::Range whole) const {
+  const Source& source = module_.program.source;
+  const bool is_on_later_line =
+      attribute->name_at < whole.end && attribute->name_at > source.line_range(source.line_of(whole.begin)).end;
+  return is_on_later_line ? eml::Range{attribute->name_at, whole.end} : whole;
+}
+
+int32_t Compiler::resume_entry(int32_t place) {
+  EML_ASSERT(place == top_ - 1);
+  return add_entry(
+      {.target = static_cast<uint32_t>(here()) + 1, .place = Entry::Place::Resume, .receiver = place, .saved = place});
+}
+
 // Yields the top temporary, which then holds whatever is sent.
-void Compiler::emit_yield(int32_t place, bool delegates) {
-  if (trace_record_ != kNoRegister && !delegates) trace({.event = TraceSite::Event::Yield}, {trace_record_, place});
-  const int32_t entry = add_entry({.target = static_cast<uint32_t>(here()) + 1,
-                                   .place = Entry::Place::Resume,
-                                   .delegates = delegates,
-                                   .receiver = place,
-                                   .saved = place});
-  emit(Opcode::Yield, place, {place, true}, entry);
-  if (handler_ != kNoHandler && !code_->is_library) core.finalizers_matter = true;
-  if (delegates) return;
+void Compiler::emit_yield(int32_t place) {
+  if (trace_record_ != kNoRegister) trace({.event = TraceSite::Event::Yield}, {trace_record_, place});
+  emit(Opcode::Yield, place, {place, true}, resume_entry(place));
   mark_line();
   if (trace_record_ != kNoRegister) trace({.event = TraceSite::Event::Resume}, {trace_record_});
 }
 
 Operand Compiler::evaluate_yield(const Node* node) {
   push_or_none(node->value());
-  emit_yield(top_ - 1, false);
+  emit_yield(top_ - 1);
   return {top_ - 1, true};
 }
 
-Operand Compiler::evaluate_yield_from(const Node* node) {
-  const int32_t iterator = call_helper(Helper::Iterate, push(node->value())).index;
-  push_copy(constant(Value::none()));
-  const int32_t entry = loop_head();
-  Label returned;
-  jump(returned, Opcode::Delegate, iterator);
-  emit_yield(iterator + 1, true);
-  loop_back(entry);
-  bind(returned);
-  return {settle({iterator + 1, true}, iterator), true};
+// Waits on the iterator that is the top temporary, which then holds its result.
+Operand Compiler::delegate(int32_t place) {
+  emit(Opcode::Delegate, place, {}, resume_entry(place));
+  mark_line();
+  return {place, true};
 }
 
-Operand Compiler::gap(std::string_view what) {
-  return apply_helper(Helper::Gap, {constant_name("`" + std::string(what) + "`")});
+Operand Compiler::evaluate_yield_from(const Node* node) {
+  return delegate(call_helper(Helper::YieldFromSource, push(node->value())).index);
+}
+
+Operand Compiler::await(int32_t place, AwaitRole role) {
+  push_copy(constant_int(static_cast<int64_t>(role)));
+  return delegate(call_helper(Helper::Awaitable, place).index);
 }
 
 }  // namespace eml::vm

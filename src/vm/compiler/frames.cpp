@@ -1,9 +1,9 @@
-// Whole frames, and the statements that define them.
+// Whole frames: those of modules, functions and class bodies, and what all frames share.
 #include <algorithm>
 
-#include "runtime/object_model.h"
+#include "analysis/rules.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core.h"
+#include "vm/interpreter/core.h"
 
 namespace eml::vm {
 namespace {
@@ -19,116 +19,192 @@ std::vector<const Node*> in_register_order(Nodes written) {
   return parameters;
 }
 
-std::string_view last_part(std::string_view qualified_name) {
-  return qualified_name.substr(qualified_name.rfind('.') + 1);
+uint32_t future_flags_of(const Node* module) {
+  for (const Node* statement : module->body().first(future_prologue(module))) {
+    for (const Node* alias : statement->is(Kind::ImportFrom) ? statement->children() : Nodes{}) {
+      if (alias->text == "annotations") return kFutureAnnotations;
+    }
+  }
+  return 0;
+}
+
+bool is_inside_function(const Scope* scope) {
+  while (scope->parent != nullptr && scope->parent->kind == ScopeKind::Class) scope = scope->parent;
+  return scope->parent != nullptr && scope->parent->kind != ScopeKind::Module;
 }
 
 }  // namespace
 
-Code* compile_module(const Program& program, const CompileOptions& options) {
-  ModuleContext module{program, options, Variables(program, options)};
-  module.traced = core.options.observer != nullptr && !options.is_library;
-  module.bound.resize(program.scopes->symbols().size());
-  return Compiler(module, program.scopes->module(), "<module>").compile();
+bool is_instrumented(const CompileOptions& options) {
+  return (options.is_observed && (core.options.observer != nullptr || core.marks_lines)) ||
+         (options.counts_steps && core.options.max_steps != 0);
 }
 
-Compiler::Compiler(ModuleContext& module, const Scope* scope, std::string qualified_name)
-    : Emitter(new Code), module_(module), frame_(scope), scope_(scope), qualified_name_(std::move(qualified_name)) {
-  static auto* const all_code = new std::vector<Code*>;
-  all_code->push_back(code_);
-  code_->name = rt::intern(last_part(qualified_name_));
-  code_->qualified_name = rt::intern(qualified_name_);
-  code_->module = module.options.module;
-  code_->program = &module.program;
-  code_->is_library = module.options.is_library;
-  code_->is_generator = scope->is_generator;
-  code_->doc = docstring_of(scope->node);
-  offset_ = scope->kind == ScopeKind::Module ? 0 : scope->node->range.begin;
+Ref compile_program(const Program& program, const CompileOptions& options) {
+  EML_ASSERT(program.ok());
+  const uint32_t future_flags = options.future_flags | future_flags_of(program.module);
+  ModuleContext module{.program = program,
+                       .options = options,
+                       .variables = Variables(program, (future_flags & kFutureAnnotations) != 0),
+                       .filename = rt::make_str(program.source.name()),
+                       .future_flags = future_flags,
+                       .is_traced = options.is_observed && core.options.observer != nullptr,
+                       .marks_lines = options.is_observed && core.marks_lines,
+                       .counts_steps = options.counts_steps && core.options.max_steps != 0,
+                       .bound = std::vector<bool>(program.scopes->symbols().size())};
+  return Compiler(module, program.scopes->module(), "<module>", "<module>", "", nullptr).compile_module();
 }
 
-Code* Compiler::compile() {
-  const size_t trail_size = module_.bound_trail.size();
-  lay_out_frame();
-  switch (frame_->kind) {
-    case ScopeKind::Module: compile_module_body(); break;
-    case ScopeKind::Class: compile_class_body(); break;
-    case ScopeKind::Comprehension: compile_generator_expression(); break;
-    default: compile_function_body();
-  }
-  forget_bound_since(trail_size);
-  finish_code();
-  code_->entry.countdown = frame_->kind == ScopeKind::Module ? INT32_MAX : core.tier.first_countdown;
-  for (Entry& entry : code_->entries) entry.countdown = core.tier.first_countdown;
-  return code_;
+Compiler::Compiler(ModuleContext& module, const Scope* scope, std::string_view name, std::string qualified_name,
+                   std::string prefix, std::vector<std::string_view>* stored_on_self)
+    : Emitter(module.program.source),
+      module_(module),
+      frame_(scope),
+      scope_(scope),
+      qualified_name_(std::move(qualified_name)),
+      prefix_(std::move(prefix)),
+      stored_on_self_(stored_on_self),
+      first_trail_size_(module.bound_trail.size()) {
+  const bool has_mapping = scope->kind == ScopeKind::Module || scope->kind == ScopeKind::Class;
+  const uint32_t begin = scope->kind == ScopeKind::Module ? 0 : scope->node->range.begin;
+  range_ = {begin, begin};
+  code_->name = rt::intern(name);
+  code_->qualified_name = rt::make_str(qualified_name_);
+  code_->filename = module.filename;
+  code_->first_line = module.program.source.line_of(begin);
+  code_->is_hidden = module.options.is_hidden;
+  code_->is_observed = module.options.is_observed;
+  code_->code_flags = module.future_flags;
+  if (!has_mapping) code_->code_flags |= kOptimized | kNewLocals | (is_inside_function(scope) ? uint32_t{kNested} : 0);
+  if (has_mapping) add_variable({});
 }
 
-void Compiler::take_parameters() {
-  if (frame_->kind == ScopeKind::Class || frame_->kind == ScopeKind::Comprehension) {
-    // A class body takes its namespace and its cell, and a generator expression its first iterator.
-    code_->positional_count = frame_->kind == ScopeKind::Class ? 2 : 1;
-    code_->parameter_names.assign(static_cast<size_t>(code_->positional_count), EML_NAME("."));
-    allocate(code_->positional_count);
-    if (frame_->class_cell != nullptr) variable(frame_->class_cell).index = 1;
-    return;
-  }
-  for (const Node* parameter :
-       in_register_order(frame_->kind == ScopeKind::Module ? Nodes{} : frame_->node->params())) {
-    const Symbol* symbol = resolve(parameter->text);
-    variable(symbol).index = allocate();
-    note_bound(symbol);
-    code_->parameter_names.push_back(rt::intern(symbol->name));
-    if (parameter->op == Op::PositionalOnly) ++code_->positional_only_count;
-    if (parameter->op == Op::PositionalOnly || parameter->op == Op::Positional) ++code_->positional_count;
-    if (parameter->op == Op::KeywordOnly) ++code_->keyword_only_count;
-    code_->has_varargs |= parameter->op == Op::VarPositional;
-    code_->has_varkeywords |= parameter->op == Op::VarKeyword;
-  }
+// The compiler of a frame directly inside this one.
+Compiler Compiler::nested(const Scope* scope, std::string_view name) {
+  const bool is_named = scope->kind == ScopeKind::Function || scope->kind == ScopeKind::Class;
+  const Symbol* symbol = is_named ? module_.program.scopes->resolve(scope->defined_in(), name) : nullptr;
+  const bool is_global = symbol != nullptr && symbol->owner->kind == ScopeKind::Module;
+  std::string qualified = (is_global ? "" : prefix_) + std::string(name);
+  const bool has_locals = scope->kind == ScopeKind::Function || scope->kind == ScopeKind::Lambda;
+  std::string prefix = scope->kind == ScopeKind::Annotation ? prefix_ : qualified + (has_locals ? ".<locals>." : ".");
+  const bool is_class_member = frame_->kind == ScopeKind::Class;
+  return {module_,
+          scope,
+          name,
+          std::move(qualified),
+          std::move(prefix),
+          is_class_member ? &own_attributes_ : stored_on_self_};
 }
 
-void Compiler::lay_out_frame() {
+// An empty name is one that the program cannot see.
+int32_t Compiler::add_variable(std::string_view name) {
+  code_->variables.push_back({.name = name.empty() ? nullptr : keep_name(name)});
+  return allocate();
+}
+
+// Follows the parameters with the other variables, and then `hidden_count` more, the first of which it returns.
+int32_t Compiler::lay_out_frame(int32_t hidden_count) {
   const FrameVariables& frame = module_.variables.of_frame(frame_);
-  take_parameters();
   code_->cell_count = static_cast<int32_t>(frame.captured.size());
-  allocate(code_->cell_count);
-  code_->bound_count = top_;
-  if (code_->bound_count == code_->positional_count) code_->simple_arity = code_->positional_count;
+  for (const Symbol* symbol : frame.captured) code_->free_names.push_back(keep_name(symbol->name));
   for (const Symbol* symbol : frame.owned) {
-    if (!symbol->is_parameter) variable(symbol).index = allocate();
+    Variable& found = variable(symbol);
+    if (!symbol->is_parameter) found.index = add_variable(symbol->name);
+    code_->variables[found.index].is_cell = found.storage == Storage::Cell;
+    code_->variables[found.index].is_of_comprehension = symbol->owner != frame_;
   }
-  if (module_.traced && (frame_->kind == ScopeKind::Function || frame_->kind == ScopeKind::Lambda))
-    trace_record_ = allocate();
+  if (module_.is_traced && (frame_->kind == ScopeKind::Function || frame_->kind == ScopeKind::Lambda))
+    trace_record_ = add_variable({});
+  for (int32_t i = 0; i < hidden_count; ++i) add_variable({});
   code_->variable_count = top_;
-  if (frame_->kind == ScopeKind::Module && module_.options.registers != nullptr) {
-    module_.main_code = code_;
-    code_->kept_count = top_;
-    code_->shared.resize(static_cast<size_t>(top_));
-    for (const Symbol* symbol : frame.owned) code_->stable.push_back(variable(symbol).is_stable);
-  }
   mark_line();
   if (trace_record_ != kNoRegister) trace_call();
   for (const Symbol* symbol : frame.owned) {
     if (variable(symbol).storage == Storage::Cell && symbol->owner == frame_)
       emit(Opcode::MakeCell, variable(symbol).index);
   }
+  flag_since(0, Instruction::kSilent);
+  return top_ - hidden_count;
 }
 
-void Compiler::compile_module_body() {
-  Nodes body = frame_->node->body();
+Ref Compiler::finish() {
+  forget_bound_since(first_trail_size_);
+  return take_code();
+}
+
+Ref Compiler::docstring() const { return module_.options.optimize < 2 ? docstring_of(frame_->node->body()) : Ref(); }
+
+Ref Compiler::compile_module() {
+  const Nodes body = frame_->node->body();
+  const CompileMode mode = module_.options.mode;
   const Node* last =
-      module_.options.interactive && !body.empty() && body.back()->is(Kind::Expr) ? body.back() : nullptr;
+      mode == CompileMode::Expression && !body.empty() && body.back()->is(Kind::Expr) ? body.back() : nullptr;
+  lay_out_frame();
+  if (module_.options.allows_await && awaits(frame_->node)) {
+    code_->code_flags |= kCoroutine;
+    begin_generator();
+  }
+  const int32_t first = here();
+  prepare_annotations();
+  if (frame_->annotations != nullptr && !annotations_are_text()) store_local("__annotate__", make_annotate(frame_));
+  if (Ref doc = mode == CompileMode::Module ? docstring() : Ref()) store_local("__doc__", constant(std::move(doc)));
+  if (module_.program.temporal_use) {
+    const int32_t window = open_library_window("_eml", "define_temporal_runtime");
+    discard(close_window(window, kAnywhere));
+    top_ = window;
+  }
+  flag_since(first, Instruction::kSilent);
   compile_block(body.first(body.size() - (last != nullptr ? 1 : 0)));
-  emit_return(last != nullptr ? evaluate(last->value()) : constant(Value::none()));
+  emit_return(last != nullptr ? evaluate(last->value()) : constant_none(), last == nullptr);
+  return finish();
 }
 
-void Compiler::compile_class_body() {
-  const auto define = [&](std::string_view name, Value value) {
-    emit(Opcode::SetItem, 0, constant_name(name), constant(value));
-  };
-  define("__module__", code_->module->name);
-  define("__qualname__", code_->qualified_name);
-  if (!code_->doc.is_none()) define("__doc__", code_->doc);
-  compile_block(frame_->node->body());
-  emit_return(constant(Value::none()));
+Ref Compiler::compile_class_body() {
+  const Node* node = frame_->node;
+  stored_on_self_ = nullptr;
+  code_->is_class_body = true;
+  lay_out_frame();
+  store_local("__module__", load_global("__name__", true, kAnywhere));
+  store_local("__qualname__", constant(code_->qualified_name));
+  store_local("__firstlineno__", constant_int(code_->first_line));
+  if (const int32_t mark = top_; !node->type_params().empty()) {
+    for (const Symbol* parameter : frame_->parent->symbols) load_stored(parameter, kAnywhere);
+    pack_tuple(mark);
+    store_local("__type_params__", {mark, true});
+  }
+  if (frame_->dict_cell != nullptr) store(frame_->dict_cell, 0);
+  prepare_annotations();
+  if (Ref doc = docstring()) store_local("__doc__", constant(std::move(doc)));
+  compile_block(node->body());
+
+  const int32_t first = here();
+  if (frame_->annotations != nullptr && !annotations_are_text())
+    store_local("__annotate_func__", make_annotate(frame_));
+  std::sort(own_attributes_.begin(), own_attributes_.end());
+  own_attributes_.erase(std::unique(own_attributes_.begin(), own_attributes_.end()), own_attributes_.end());
+  std::vector<Value> names;
+  names.reserve(own_attributes_.size());
+  for (const std::string_view name : own_attributes_) names.emplace_back(rt::intern(name));
+  store_local("__static_attributes__", constant(rt::make_tuple(names)));
+  if (frame_->dict_cell != nullptr) store_local("__classdictcell__", variable(frame_->dict_cell).index);
+  const Operand cell = frame_->class_cell != nullptr ? variable(frame_->class_cell).index : constant_none();
+  if (frame_->class_cell != nullptr) store_local("__classcell__", cell);
+  emit_return(cell);
+  flag_since(first, Instruction::kSilent);
+  return finish();
+}
+
+void Compiler::take_parameters() {
+  for (const Node* parameter : in_register_order(frame_->node->params())) {
+    const Symbol* symbol = resolve(parameter->text);
+    variable(symbol).index = add_variable(symbol->name);
+    note_bound(symbol);
+    if (parameter->op == Op::PositionalOnly) ++code_->positional_only_count;
+    if (parameter->op == Op::PositionalOnly || parameter->op == Op::Positional) ++code_->positional_count;
+    if (parameter->op == Op::KeywordOnly) ++code_->keyword_only_count;
+    if (parameter->op == Op::VarPositional) code_->code_flags |= kVarargs;
+    if (parameter->op == Op::VarKeyword) code_->code_flags |= kVarKeywords;
+  }
 }
 
 // The call returns the generator at once. What follows runs when it is first resumed.
@@ -140,162 +216,47 @@ void Compiler::begin_generator() {
   emit(Opcode::MakeGenerator, generator.index, {}, entry);
   if (trace_record_ != kNoRegister) trace({.event = TraceSite::Event::Return}, {record, generator.kept()});
   emit(Opcode::Return, {}, generator, top_);
+  flag_since(0, Instruction::kSilent);
   top_ = record;
   code_->entries[entry].target = static_cast<uint32_t>(here());
   mark_line();
   if (trace_record_ != kNoRegister) trace({.event = TraceSite::Event::Resume}, {trace_record_});
 }
 
-void Compiler::compile_function_body() {
+Ref Compiler::compile_function() {
   const Node* node = frame_->node;
-  if (code_->is_generator) begin_generator();
+  if (frame_->defined_in()->kind == ScopeKind::Class) code_->code_flags |= kMethod;
+  if (node->has(kAsync)) code_->code_flags |= frame_->is_generator ? kAsyncGenerator : kCoroutine;
+  if (!node->has(kAsync) && frame_->is_generator) code_->code_flags |= kGenerator;
+  if (Ref doc = node->is(Kind::Lambda) ? Ref() : docstring()) {
+    code_->doc = std::move(doc);
+    code_->code_flags |= kHasDocstring;
+  }
+  take_parameters();
+  lay_out_frame();
+  if (code_->has(kSuspends)) begin_generator();
   // A handler would change when a generator needs closing, so there the viewer goes without.
-  const bool reports_unwinding = trace_record_ != kNoRegister && !code_->is_generator;
+  const bool reports_unwinding = trace_record_ != kNoRegister && !code_->has(kSuspends);
   const int32_t handler = reports_unwinding ? open_handler(top_) : kNoHandler;
   if (node->is(Kind::Lambda)) {
+    range_ = node->value()->range;
     emit_return(evaluate(node->value()));
   } else {
     compile_block(node->body());
-    emit_return(constant(Value::none()));
+    emit_return(constant_none(), true);
   }
   if (reports_unwinding) {
     begin_handler(handler);
     trace({.event = TraceSite::Event::Unwind}, {trace_record_});
-    emit(Opcode::Raise, {}, top_ - 1, {}, 1);
+    raise_again(top_ - 1);
   }
+  return finish();
 }
 
-void Compiler::compile_generator_expression() {
-  begin_generator();
-  nest_loops(frame_->node, 0, true, [&] {
-    const int32_t place = top_;
-    emit_yield(push(frame_->node->value()), false);
-    drop_to(place);
-  });
-  emit_return(constant(Value::none()));
-}
-
-void Compiler::emit_return(Operand value) {
+void Compiler::emit_return(Operand value, bool is_silent) {
   if (trace_record_ != kNoRegister) trace({.event = TraceSite::Event::Return}, {trace_record_, value.kept()});
-  // A function's own variable is about to be released anyway.
-  const bool can_be_taken = value.index >= code_->kept_count;
-  emit(Opcode::Return, {}, {value.index, can_be_taken}, top_);
+  emit(Opcode::Return, {}, value, top_).flags |= is_silent ? Instruction::kSilent : 0;
   reachable_ = false;
-}
-
-void Compiler::push_defaults(const Node* node) {
-  const Nodes parameters = node->has_field(Field::Params) ? node->params() : Nodes{};
-  const int32_t positional = top_;
-  for (const Node* parameter : parameters) {
-    if (parameter->op != Op::KeywordOnly && parameter->value() != nullptr) push(parameter->value());
-  }
-  if (const int32_t count = top_ - positional; count != 0) {
-    emit(Opcode::MakeTuple, result(kAnywhere, positional).index, positional, count);
-  } else {
-    push_copy(constant(Value::none()));
-  }
-  const int32_t keywords = top_;
-  for (const Node* parameter : parameters) {
-    if (parameter->op != Op::KeywordOnly || parameter->value() == nullptr) continue;
-    push_copy(constant(attribute_name(parameter->text)));
-    push(parameter->value());
-  }
-  if (top_ != keywords) {
-    call_helper(Helper::MakeDict, keywords);
-  } else {
-    push_copy(constant(Value::none()));
-  }
-}
-
-Operand Compiler::make_closure(const Node* node, std::string_view name) {
-  const Scope* scope = module_.program.scopes->scope_of(node);
-  const Symbol* named = node->is_definition() ? resolve(name) : nullptr;
-  std::string qualified(name);
-  if (frame_->kind != ScopeKind::Module && (named == nullptr || named->owner->kind != ScopeKind::Module)) {
-    const bool in_function = frame_->kind == ScopeKind::Function || frame_->kind == ScopeKind::Lambda;
-    qualified = qualified_name_ + (in_function ? ".<locals>." : ".") + qualified;
-  }
-  const int32_t mark = top_;
-  push_copy(constant(disguise(Compiler(module_, scope, std::move(qualified)).compile())));
-  push_defaults(node);
-  for (const Symbol* symbol : module_.variables.of_frame(scope).captured) push_copy(register_of(symbol));
-  return call_helper(Helper::MakeFunction, mark);
-}
-
-// Each decorator's call window is open, from `mark` on, and the definition is the top temporary.
-void Compiler::decorate_and_store(const Node* node, int32_t mark) {
-  const Nodes decorators = node->decorators();
-  for (size_t i = decorators.size(); i-- > 0;) {
-    offset_ = decorators[i]->range.begin;
-    if (decorators[i]->has(kAdded)) {
-      call_helper(Helper::MakeCache, top_ - 1);
-    } else {
-      close_window(top_ - 3, kAnywhere);
-    }
-  }
-  store(resolve(node->text), {mark, true});
-  top_ = mark;
-}
-
-void Compiler::define_function(const Node* node) {
-  const int32_t mark = top_;
-  for (const Node* decorator : node->decorators()) {
-    if (!decorator->has(kAdded)) open_window(decorator);
-  }
-  offset_ = node->name_at;
-  make_closure(node, node->text);
-  decorate_and_store(node, mark);
-  if (!module_.traced || frame_->kind == ScopeKind::Class) return;
-  TraceSite site{
-      .event = TraceSite::Event::Def, .name = std::string(node->text), .detail = std::string(temperature_of(node))};
-  for (const Node* parameter : node->params()) site.names.emplace_back(parameter->text);
-  offset_ = node->name_at;
-  trace(std::move(site));
-}
-
-// These get slots, in the order that `__init__` and the other methods first store them.
-Ref Compiler::names_stored_on_self(const Node* node) {
-  std::vector<Value> names;
-  const auto note = [&](const Node* target, std::string_view self, const auto& recurse) -> void {
-    if (target->is(Kind::Tuple) || target->is(Kind::List)) {
-      for (const Node* item : target->children()) recurse(item, self, recurse);
-    }
-    if (!target->is(Kind::Attribute) || !target->value()->is(Kind::Name) || target->value()->text != self) return;
-    const Value name = rt::intern(mangle(node->text, target->text));
-    if (names.size() < rt::kLongestLayout && std::find(names.begin(), names.end(), name) == names.end())
-      names.push_back(name);
-  };
-  for (Node* method : node->body()) {
-    if (!method->is(Kind::FunctionDef) || method->params().empty()) continue;
-    const std::string_view self = method->params()[0]->text;
-    walk(method, [&](const Node* inner) {
-      if (inner->is(Kind::AnnAssign)) note(inner->target(), self, note);
-      for (const Node* target : inner->is(Kind::Assign) ? inner->targets() : Nodes{}) note(target, self, note);
-      return inner->is_statement() || inner->is(Kind::Sequence) || inner->is(Kind::ExceptHandler) ||
-             inner->is(Kind::MatchCase);
-    });
-  }
-  return rt::make_tuple(names);
-}
-
-void Compiler::define_class(const Node* node) {
-  const int32_t mark = top_;
-  for (const Node* decorator : node->decorators()) open_window(decorator);
-  offset_ = node->name_at;
-  const int32_t first = make_closure(node, node->text).index;
-  push_copy(constant_name(node->text));
-  settle(evaluate_sequence(node->args(), Opcode::MakeTuple, kAnywhere), first + 2);
-  push_copy(constant(names_stored_on_self(node)));
-  push_keywords(node->keywords(), first);
-  offset_ = node->name_at;
-  call_helper(Helper::BuildClass, first);
-  decorate_and_store(node, mark);
-  if (!module_.traced) return;
-  TraceSite site{.event = TraceSite::Event::Class, .name = std::string(node->text)};
-  for (const Node* member : node->body()) {
-    if (member->is(Kind::FunctionDef)) site.names.emplace_back(member->text);
-  }
-  trace(std::move(site));
 }
 
 }  // namespace eml::vm

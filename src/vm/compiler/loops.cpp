@@ -1,13 +1,15 @@
-// Loops. Those over range(), enumerate(), zip() and a dict's views are run with none of those objects made.
+// Loops. Those over range(), enumerate(), zip() and a dict's views are run with none of those objects made, if the
+// callee turns out to be the builtin. If it does not, the same loop runs over an iterator.
 #include <algorithm>
 
-#include "runtime/set.h"
+#include "runtime/containers/set.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
 namespace {
 
 constexpr int32_t kLoopRegisters = 3;
+constexpr size_t kMostZipped = 6;
 
 // How many items the target unpacks, or 0 unless that is a fixed number.
 size_t width_of(const Node* target) {
@@ -35,17 +37,102 @@ int32_t Compiler::loop_head() {
   return add_entry({.target = static_cast<uint32_t>(here()), .place = Entry::Place::Loop, .saved = top_});
 }
 
+// With the callee and the arguments that `quick` needs in the window, compiles both ways to start the loop.
+void Compiler::start_either(const Node* call, KnownBuiltin builtin, int32_t window, FunctionRef<void()> general,
+                            FunctionRef<void()> quick) {
+  Label is_builtin;
+  Label started;
+  const int32_t filled = top_;
+  jump_if_builtin(is_builtin, window + 1, builtin);
+  for (const Node* argument : call->args().subspan(static_cast<size_t>(filled - window - 2))) push(argument);
+  close_window(window, kAnywhere, push_keyword_values(call->keywords()));
+  call_helper(Helper::Iterate, window);
+  general();
+  jump(started);
+  bind(is_builtin);
+  top_ = filled;
+  quick();
+  bind(started);
+}
+
+LoopShape Compiler::start_counting(const Node* call) {
+  const int32_t first = open_window(call->callee());
+  const auto count = static_cast<int32_t>(call->args().size());
+  for (const Node* argument : call->args()) push(argument);
+  start_either(
+      call, KnownBuiltin::Range, first, [] {},
+      [&] {
+        emit(Opcode::Move, first, count == 1 ? constant_int(0) : Operand(first + 2, true));
+        emit(Opcode::Move, first + 1, {first + (count == 1 ? 2 : 3), true});
+        emit(Opcode::Move, first + 2, count == 3 ? Operand(first + 4, true) : constant_int(1));
+        emit(Opcode::RangeStart, first);
+      });
+  top_ = first + kLoopRegisters;
+  return count < 3 ? LoopShape::CountsByOne : LoopShape::Any;
+}
+
+// Pushes the state of each source, and then `mark`, or None if the callee is not the builtin.
+void Compiler::start_parallel(const Node* call, KnownBuiltin builtin, int32_t sources, Operand mark) {
+  const int32_t first = open_window(call->callee());
+  const int32_t last = first + sources * kLoopRegisters;
+  for (int32_t i = 0; i < sources; ++i) push(call->args()[static_cast<size_t>(i)]);
+  start_either(
+      call, builtin, first, [&] { emit(Opcode::Move, last, constant_none()); },
+      [&] {
+        emit(Opcode::Clear, first + 1, {}, 1);
+        for (int32_t i = sources; i-- > 0;) {
+          if (i != 1) emit(Opcode::Move, first + i * kLoopRegisters, {first + 2 + i, true});
+        }
+        for (int32_t state = first; state < last; state += kLoopRegisters) emit(Opcode::IterStart, state);
+        emit(Opcode::Move, last, mark);
+      });
+  top_ = first;
+  allocate(last + 1 - first);
+}
+
+// Pushes the items of the sources that start_parallel() has just pushed, after their count for enumerate().
+void Compiler::next_in_parallel(OpenLoop& loop, int32_t width, bool counts) {
+  const int32_t items = allocate(width);
+  const int32_t mark = items - 1;
+  Label general;
+  Label fetched;
+  jump(general, Opcode::JumpIfIs, mark, constant_none());
+  for (int32_t state = loop.first, item = items + (counts ? 1 : 0); state < mark; state += kLoopRegisters)
+    jump(loop.done, Opcode::ForNext, state, item++);
+  if (counts) {
+    emit(Opcode::Move, items, mark);
+    emit(Opcode::Add, mark, mark, constant_int(1));
+  }
+  jump(fetched);
+  bind(general);
+  jump(loop.done, Opcode::ForNext, loop.first, items);
+  emit(Opcode::Unpack, items, {items, true}, width);
+  bind(fetched);
+  loop.held = top_;
+}
+
+// Pushes the next item of the asynchronous iterator at loop.first.
+void Compiler::next_awaited(OpenLoop& loop) {
+  const int32_t item = top_;
+  const int32_t handler = open_handler(item);
+  delegate(apply_helper(Helper::AsyncNext, {loop.first}).index);
+  Label fetched;
+  jump(fetched);
+  begin_handler(handler);
+  push_copy(item);
+  apply_helper(Helper::ExceptionClass, {constant_name("StopAsyncIteration")});
+  jump(loop.done, Opcode::JumpIfTrue, call_helper(Helper::ExceptionMatches, item + 1));
+  raise_again(item);
+  bind(fetched);
+  loop.held = top_ = item + 1;
+}
+
 // Pushes a loop's three registers. A null iterable is a generator expression's parameter.
 LoopShape Compiler::start_iteration(const Node* iterable, bool wants_pairs) {
   const int32_t first = top_;
   const Nodes arguments = is_plain_call(iterable) ? iterable->args() : Nodes{};
-  if (!arguments.empty() && arguments.size() <= 3 && is_builtin(iterable->callee(), "range")) {
-    if (arguments.size() == 1) push_copy(constant(Value::small(0)));
-    for (const Node* argument : arguments) push(argument);
-    if (arguments.size() < 3) push_copy(constant(Value::small(1)));
-    emit(Opcode::RangeStart, first);
-    return arguments.size() < 3 ? LoopShape::CountsByOne : LoopShape::Any;
-  }
+  if (!arguments.empty() && arguments.size() <= 3 && is_call_of(iterable, KnownBuiltin::Range))
+    return start_counting(iterable);
   const Node* view = is_plain_call(iterable) && arguments.empty() && iterable->callee()->is(Kind::Attribute)
                          ? iterable->callee()
                          : nullptr;
@@ -54,7 +141,7 @@ LoopShape Compiler::start_iteration(const Node* iterable, bool wants_pairs) {
     shape = wants_pairs ? LoopShape::DictItems : LoopShape::DictValues;
     Label start;
     jump(start, Opcode::JumpIfDict, push(view->value()));
-    emit(Opcode::LoadMethod, first, {first, true}, attribute_site(rt::intern(view->text)));
+    emit(Opcode::LoadMethod, first, {first, true}, attribute_site(view->text));
     allocate();
     close_window(first, kAnywhere);
     // Whatever the method gave must not be taken for the dict itself.
@@ -69,7 +156,7 @@ LoopShape Compiler::start_iteration(const Node* iterable, bool wants_pairs) {
     push(iterable);
   }
   allocate(kLoopRegisters - 1);
-  emit(Opcode::IterStart, first);
+  emit(Opcode::IterStart, first, {}, {}, iterable == nullptr ? 1 : 0);
   return shape;
 }
 
@@ -87,46 +174,45 @@ void Compiler::next_into(OpenLoop& loop, int32_t state, LoopShape shape, const N
 }
 
 // The iterable belongs to the current scope, and the target to `target_scope`, which then becomes current.
-Compiler::OpenLoop Compiler::open_loop(const Node* target, const Node* iterable, const Scope* target_scope,
+Compiler::OpenLoop Compiler::open_loop(const Node* header, const Node* iterable, const Scope* target_scope,
                                        TraceSite::Event event) {
   OpenLoop loop{.first = top_};
-  const size_t width = width_of(target);
-  const bool is_call = iterable != nullptr && iterable->is(Kind::Call);
+  const Node* target = header->target();
+  const auto width = static_cast<int32_t>(width_of(target));
+  const bool is_async = header->has(kAsync);
   const Ref start =
-      is_call && width == 2 && is_builtin(iterable->callee(), "enumerate") ? first_index(iterable) : Ref();
-  const bool zips =
-      width > 1 && is_plain_call(iterable) && iterable->args().size() == width && is_builtin(iterable->callee(), "zip");
+      !is_async && width == 2 && is_call_of(iterable, KnownBuiltin::Enumerate) ? first_index(iterable) : Ref();
+  const bool zips = !is_async && width > 1 && is_plain_call(iterable) && std::ssize(iterable->args()) == width &&
+                    iterable->args().size() <= kMostZipped && is_call_of(iterable, KnownBuiltin::Zip);
+  const eml::Range outer_range = std::exchange(range_, header->iterable()->range);
   LoopShape shape = LoopShape::Any;
-  if (zips) {
-    for (const Node* source : iterable->args()) {
-      push(source);
-      allocate(kLoopRegisters - 1);
-    }
-    for (int32_t state = loop.first; state < top_; state += kLoopRegisters) emit(Opcode::IterStart, state);
+  if (is_async && iterable == nullptr) {
+    push_copy(0);
+  } else if (is_async) {
+    call_helper(Helper::AsyncIterate, push(iterable));
+  } else if (zips) {
+    start_parallel(iterable, KnownBuiltin::Zip, width, constant_int(0));
+  } else if (start) {
+    start_parallel(iterable, KnownBuiltin::Enumerate, 1, constant(start));
   } else {
-    shape = start_iteration(start ? iterable->args()[0] : iterable, !start && width == 2);
-    if (start) push_copy(constant(start));
+    shape = start_iteration(iterable, width == 2);
   }
   scope_ = target_scope;
   loop.trail_size = module_.bound_trail.size();
   loop.entry = loop_head();
   mark_line();
   const int32_t items = top_;
-  if (zips) {
-    for (int32_t state = loop.first; state < items; state += kLoopRegisters)
-      jump(loop.done, Opcode::ForNext, state, allocate());
-    loop.held = top_;
-    assign_each(target->children(), items, event);
-  } else if (start) {
-    const int32_t counter = items - 1;
-    jump(loop.done, Opcode::ForNext, loop.first, allocate(2) + 1).d = static_cast<uint16_t>(shape);
-    emit(Opcode::Move, items, counter);
-    emit(Opcode::Add, counter, counter, constant(Value::small(1)));
+  if (is_async) {
+    next_awaited(loop);
+    assign(target, {items, true}, event);
+  } else if (zips || start) {
+    next_in_parallel(loop, width, !zips);
     assign_each(target->children(), items, event);
   } else {
     next_into(loop, loop.first, shape, target, event);
   }
   top_ = items;
+  range_ = outer_range;
   return loop;
 }
 
@@ -144,7 +230,7 @@ void Compiler::compile_loop_body(const Node* node, OpenLoop& loop) {
   enclosures_.push_back({Enclosure::Form::Loop, node, loop.first, handler_, loop.entry, &end, top_});
   compile_block(node->body());
   enclosures_.pop_back();
-  offset_ = node->range.begin;
+  range_ = node->range;
   close_loop(loop);
   drop_to(loop.first);
   compile_block(node->orelse());
@@ -154,7 +240,7 @@ void Compiler::compile_loop_body(const Node* node, OpenLoop& loop) {
 }
 
 void Compiler::compile_for(const Node* node) {
-  OpenLoop loop = open_loop(node->target(), node->iterable(), scope_, TraceSite::Event::Bind);
+  OpenLoop loop = open_loop(node, node->iterable(), scope_, TraceSite::Event::Bind);
   compile_loop_body(node, loop);
 }
 

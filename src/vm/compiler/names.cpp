@@ -1,22 +1,18 @@
 // Reading, writing and unbinding variables, and knowing which are certainly bound.
 #include <algorithm>
 
-#include "library/library.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core.h"
 
 namespace eml::vm {
 
-// A class body's first register.
-constexpr int32_t kNamespace = 0;
-
-Str* Compiler::attribute_name(std::string_view name) const {
-  return name.starts_with("__") ? rt::intern(mangle(scope_->class_name, name)) : rt::intern(name);
+// The number of a captured variable's cell in this frame's function.
+int32_t Compiler::cell_number(const Symbol* symbol) {
+  return module_.variables.of_frame(frame_).capture_positions.at(symbol);
 }
 
-int32_t Compiler::register_of(const Symbol* symbol) {
-  if (variable(symbol).frame == frame_) return variable(symbol).index;
-  return code_->parameter_count() + module_.variables.of_frame(frame_).capture_positions.at(symbol);
+void Compiler::push_cell(const Symbol* symbol) {
+  if (variable(symbol).frame == frame_) return push_copy(variable(symbol).index);
+  emit(Opcode::LoadClosure, allocate(), {}, cell_number(symbol));
 }
 
 // The register that an instruction can write to assign this target, or kAnywhere.
@@ -26,98 +22,101 @@ int32_t Compiler::direct_register(const Node* target) {
   return found.storage == Storage::Register && found.frame == frame_ ? found.index : kAnywhere;
 }
 
-Value* Compiler::address_of(const Symbol* symbol) {
-  if (variable(symbol).storage != Storage::Register)
-    return rt::module_variable(code_->module, rt::intern(symbol->name), true);
-  module_.main_code->shared[variable(symbol).index] = true;
-  return module_.options.registers + variable(symbol).index;
+// Whether a name that is in no register is first sought in the mapping that a module or class body runs with.
+bool Compiler::tries_locals(const Symbol* symbol) const {
+  if (frame_->kind != ScopeKind::Module && scope_->kind != ScopeKind::Class) return false;
+  return !module_.variables.is_declared_global(symbol, frame_);
 }
 
-// The symbol is null for a name that only a class body mentions.
-int32_t Compiler::global_site(const Symbol* symbol, std::string_view name) {
-  Str* text = rt::intern(name);
-  code_->globals.push_back(
-      symbol != nullptr ? GlobalSite{address_of(symbol), text, variable(symbol).builtin, variable(symbol).is_stable}
-                        : GlobalSite{rt::module_variable(code_->module, text, true), text, rt::find_builtin(name)});
-  return static_cast<int32_t>(code_->globals.size()) - 1;
+Operand Compiler::load_global(std::string_view name, bool tries_locals, int32_t destination) {
+  const Operand place = result(destination, top_);
+  emit(Opcode::LoadGlobal, place.index, {}, global_site(name, tries_locals));
+  return place;
 }
 
-VariableKind Compiler::kind_when_unbound(const Symbol* symbol) {
-  if (symbol->owner->kind == ScopeKind::Module) return VariableKind::Global;
-  // In CPython a generator expression has a frame, so what it reads from outside is free.
-  bool is_free = variable(symbol).frame != frame_;
-  for (const Scope* scope = scope_; !is_free && scope != symbol->owner; scope = scope->parent)
-    is_free = scope->is_generator;
-  return is_free ? VariableKind::Free : VariableKind::Local;
+// For the names that Python itself keeps in a module or class.
+void Compiler::store_local(std::string_view name, Operand value) {
+  emit(Opcode::StoreGlobal, {}, value, global_site(name, true));
+  if (value.is_temporary) top_ = value.index;
 }
 
 Operand Compiler::load_name(const Node* name, int32_t destination) {
+  if (name->text == "__debug__") return constant_bool(module_.options.optimize == 0);
   if (!name->has(kBuiltin)) return load(resolve(name->text), destination);
-  const Value builtin = rt::find_builtin(name->text);
-  return deliver(builtin.is_absent() ? gap(name->text) : constant(builtin), destination,
-                 builtin.is_absent() ? top_ - 1 : top_);
+  // The translation imports what the notation needs, under another name if a variable hides it.
+  if (name->text == "np" || name->text == "functools")
+    return apply_helper(Helper::ImportAttribute,
+                        {constant_name(name->text == "np" ? "numpy" : name->text), constant_none()});
+  if (name->has(kShadowed)) return apply_helper(Helper::LoadBuiltin, {constant_name(name->text)});
+  return load_global(name->text, false, destination);
 }
 
 Operand Compiler::load(const Symbol* symbol, int32_t destination) {
   const Variable& found = variable(symbol);
-  const bool is_global = symbol->owner->kind == ScopeKind::Module;
-  const bool is_bound = module_.bound[symbol->id];
-  if (found.storage == Storage::Builtin) return deliver(constant(found.builtin), destination, top_);
-  if (found.storage == Storage::ClassName) return load_class_name(symbol, destination);
-  if (found.storage == Storage::Register && found.frame == frame_ && (is_bound || found.builtin.is_absent())) {
-    if (!is_bound) {
-      emit(Opcode::CheckBound, found.index, {}, constant_name(symbol->name), kind_when_unbound(symbol));
+  const Scope* owner = scope_->visible_class();
+  const bool is_outer_cell = found.storage == Storage::Cell && found.frame != frame_;
+  const bool tries_class = owner != nullptr
+                               ? found.frame != frame_ && !module_.variables.is_declared_global(symbol, owner)
+                               : scope_->kind == ScopeKind::Class && is_outer_cell;
+  if (!tries_class) return load_stored(symbol, destination);
+  const int32_t mark = top_;
+  if (owner != nullptr) settle(load_stored(owner->dict_cell, kAnywhere), mark);
+  push_copy(constant_name(symbol->name));
+  const Operand value = call_helper(owner != nullptr ? Helper::FindInMapping : Helper::FindLocal, mark);
+  Label is_found;
+  jump(is_found, Opcode::JumpIfIs, value.kept(), constant(Value::exhausted()), false);
+  load_stored(symbol, value.index);
+  bind(is_found);
+  return deliver(value, destination, mark);
+}
+
+// From where the variable itself is kept.
+Operand Compiler::load_stored(const Symbol* symbol, int32_t destination) {
+  const Variable& found = variable(symbol);
+  if (found.storage >= Storage::Global) return load_global(symbol->name, tries_locals(symbol), destination);
+  if (found.storage == Storage::Register) {
+    EML_ASSERT(found.frame == frame_);
+    if (!module_.bound[symbol->id]) {
+      emit(Opcode::CheckBound, found.index, {}, constant_name(symbol->name));
       note_bound(symbol);
     }
     if (found.is_walrus_target && destination == kAnywhere) return {settle(found.index, top_), true};
     return deliver(found.index, destination, top_);
   }
   const Operand place = result(destination, top_);
-  if (is_global) {
-    emit(Opcode::LoadGlobal, place.index, {}, global_site(symbol, symbol->name));
-    return place;
+  if (found.frame == frame_) {
+    emit(Opcode::LoadCell, place.index, found.index, constant_name(symbol->name));
+  } else {
+    emit(Opcode::LoadFree, place.index, {}, cell_number(symbol));
   }
-  emit(Opcode::LoadCell, place.index, register_of(symbol), constant_name(symbol->name), kind_when_unbound(symbol));
   return place;
 }
 
-Operand Compiler::load_class_name(const Symbol* symbol, int32_t destination) {
-  const int32_t mark = top_;
-  const Operand value = apply_helper(Helper::ClassLookup, {kNamespace, constant_name(symbol->name)});
-  Label found;
-  jump(found, Opcode::JumpIfIs, value.kept(), constant(Value::exhausted()), false);
-  const Scopes& scopes = *module_.program.scopes;
-  emit(Opcode::LoadGlobal, value.index, {}, global_site(scopes.resolve(scopes.module(), symbol->name), symbol->name));
-  bind(found);
-  return deliver(value, destination, mark);
-}
-
 void Compiler::store(const Symbol* symbol, Operand value) {
-  switch (variable(symbol).storage) {
-    case Storage::Register:
-      if (value.index != variable(symbol).index) emit(Opcode::Move, variable(symbol).index, value);
-      note_bound(symbol);
-      break;
-    case Storage::Cell: emit(Opcode::StoreCell, register_of(symbol), value); break;
-    case Storage::ClassName: emit(Opcode::SetItem, kNamespace, constant_name(symbol->name), value); break;
-    default: emit(Opcode::StoreGlobal, {}, value, global_site(symbol, symbol->name));
+  const Variable& found = variable(symbol);
+  if (found.storage >= Storage::Global) {
+    emit(Opcode::StoreGlobal, {}, value, global_site(symbol->name, scope_ == frame_ && tries_locals(symbol)));
+  } else if (found.storage == Storage::Register) {
+    if (value.index != found.index) emit(Opcode::Move, found.index, value);
+    note_bound(symbol);
+  } else if (found.frame == frame_) {
+    emit(Opcode::StoreCell, found.index, value);
+  } else {
+    emit(Opcode::StoreFree, {}, value, cell_number(symbol));
   }
 }
 
 void Compiler::unbind(const Symbol* symbol, bool must_be_bound) {
   const Storage storage = variable(symbol).storage;
   if (storage == Storage::Register) {
-    if (must_be_bound)
-      emit(Opcode::CheckBound, variable(symbol).index, {}, constant_name(symbol->name), kind_when_unbound(symbol));
+    if (must_be_bound) emit(Opcode::CheckBound, variable(symbol).index, {}, constant_name(symbol->name));
     emit(Opcode::Clear, variable(symbol).index, {}, 1);
   } else if (storage == Storage::Cell) {
-    if (must_be_bound) discard(load(symbol, kAnywhere));
+    if (must_be_bound) discard(load_stored(symbol, kAnywhere));
     store(symbol, constant(Value::absent()));
   } else {
-    if (!must_be_bound) store(symbol, constant(Value::none()));
-    const bool in_class = storage == Storage::ClassName;
-    perform_helper(in_class ? Helper::DeleteClassName : Helper::DeleteGlobal,
-                   {in_class ? kNamespace : constant(disguise(address_of(symbol))), constant_name(symbol->name)});
+    if (!must_be_bound) store(symbol, constant_none());
+    perform_helper(Helper::DeleteGlobal, {constant_name(symbol->name), constant_bool(tries_locals(symbol))});
   }
 }
 

@@ -1,17 +1,9 @@
 // The extra instructions for traces, step limits and profiles. A plain run has none of them.
-#include <deque>
-
+#include "base/text.h"
 #include "vm/compiler/compiler.h"
-#include "vm/core.h"
 
 namespace eml::vm {
 namespace {
-
-template <class Site>
-Value keep(Site site) {
-  static auto* const sites = new std::deque<Site>;
-  return disguise(&sites->emplace_back(std::move(site)));
-}
 
 // `f` or `module.f`; empty for a callee that has no name.
 std::string written_name(const Node* callee) {
@@ -31,9 +23,9 @@ bool is_static(const Node* method) {
 }  // namespace
 
 Operand Compiler::trace_site(TraceSite site) {
-  site.code = code_;
-  site.offset = offset_;
-  return constant(keep(std::move(site)));
+  site.code = owned_code_;
+  site.line = module_.program.source.line_of(range_.begin);
+  return constant_int(add_trace_site(std::move(site)));
 }
 
 void Compiler::trace(TraceSite site, std::initializer_list<Operand> values) {
@@ -45,10 +37,11 @@ void Compiler::trace(TraceSite site, std::initializer_list<Operand> values) {
 
 void Compiler::trace_call() {
   const Node* node = frame_->node;
-  TraceSite site{
-      .event = TraceSite::Event::Call, .name = rt::to_utf8(code_->name), .detail = std::string(temperature_of(node))};
-  site.is_method = node->is(Kind::FunctionDef) && frame_->parent->kind == ScopeKind::Class;
-  if (site.is_method) site.name = std::string(frame_->parent->node->text) + "." + site.name;
+  TraceSite site{.event = TraceSite::Event::Call,
+                 .name = rt::to_utf8(code_->name.as<Str>()),
+                 .detail = std::string(temperature_of(node))};
+  site.is_method = node->is(Kind::FunctionDef) && frame_->defined_in()->kind == ScopeKind::Class;
+  if (site.is_method) site.name = std::string(frame_->defined_in()->node->text) + "." + site.name;
   const bool hides_first = site.is_method && !is_static(node) && code_->positional_count > 0;
   const Nodes parameters = node->params().subspan(hides_first ? 1 : 0);
   for (const Node* parameter : parameters) site.names.emplace_back(parameter->text);
@@ -60,23 +53,26 @@ void Compiler::trace_call() {
 
 // It consumes the value.
 void Compiler::trace_store(const Node* target, Operand value, TraceSite::Event event) {
-  if (!module_.traced) return;
+  if (!module_.is_traced) return;
   const bool declares = target->has(kDeclares) && scope_->kind != ScopeKind::Comprehension;
   trace({.event = event, .name = trace_name(target), .declares = declares}, {value});
 }
 
 void Compiler::trace_call_site(const Node* callee, int32_t window) {
-  std::string name = module_.traced && !callee->has(kBuiltin) ? written_name(callee) : "";
+  std::string name = module_.is_traced && !callee->has(kBuiltin) ? written_name(callee) : "";
   if (!name.empty()) trace({.event = TraceSite::Event::CallSite, .name = std::move(name)}, {window + 1});
 }
 
 void Compiler::count_step() {
-  if (core.options.max_steps != 0) emit(Opcode::Step);
+  if (module_.counts_steps) emit(Opcode::Step);
 }
 
 void Compiler::mark_line() {
-  if (!core.marks_lines || code_->is_library) return;
-  emit(Opcode::Mark, {}, constant(keep(LineSite{code_, module_.program.source.line_of(offset_)})));
+  if (!module_.marks_lines) return;
+  const Source& source = module_.program.source;
+  const uint32_t line = source.line_of(range_.begin);
+  emit(Opcode::Mark, {}, {},
+       add_line_site({source.name(), qualified_name_, std::string(trim(source.line_text(line))), line}));
 }
 
 std::string Compiler::trace_name(const Node* target) {

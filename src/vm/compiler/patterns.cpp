@@ -32,9 +32,10 @@ void Compiler::compile_match(const Node* node) {
   Fork paths = fork();
   Label end;
   for (const Node* option : node->cases()) {
-    offset_ = option->range.begin;
     const Captures captures = allocate_captures(option->pattern());
     Label failed;
+    range_ = option->pattern()->range;
+    if (is_wildcard(option->pattern())) emit(Opcode::Nop);
     match_alternative(option->pattern(), subject, captures, failed, captures.first);
     for (const Node* name : captures.names)
       assign(name, {captures.places.at(name->text), true}, TraceSite::Event::Bind);
@@ -161,7 +162,8 @@ void Compiler::match_ends(const std::vector<const Node*>& parts, int32_t subject
     const int32_t item = allocate();
     Operand index = constant(Value::small(is_after_star ? std::ssize(parts) - i : i));
     if (is_after_star) {
-      emit(Opcode::Len, item, subject);
+      push_copy(subject);
+      call_helper(Helper::Length, item + 1, item);
       emit(Opcode::Subtract, item, {item, true}, index);
       index = {item, true};
     }

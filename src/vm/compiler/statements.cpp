@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/split.h"
 #include "vm/compiler/compiler.h"
 
 namespace eml::vm {
@@ -8,7 +9,7 @@ void Compiler::compile_block(Nodes statements) {
   for (const Node* statement : statements) {
     if (statement->has(kAdded)) continue;
     const int32_t mark = top_;
-    offset_ = statement->range.begin;
+    range_ = statement->range;
     mark_line();
     count_step();
     compile_statement(statement);
@@ -17,22 +18,12 @@ void Compiler::compile_block(Nodes statements) {
 }
 
 void Compiler::compile_statement(const Node* node) {
-  if (node->has(kAsync | kExceptStar)) return discard(gap(node->has(kAsync) ? "async" : "except*"));
-  if (node->has_field(Field::TypeParams) && !node->type_params().empty()) return discard(gap("type parameters"));
   switch (node->kind) {
-    case Kind::Expr:
-      if (node->value()->count != 0 || node->value()->is(Kind::Name)) discard(evaluate(node->value()));
-      break;
+    case Kind::Expr: compile_expression_statement(node->value()); break;
     case Kind::Assign: compile_assignment(node->targets(), node->value()); break;
     case Kind::AugAssign: compile_augmented(node); break;
-    case Kind::AnnAssign:
-      if (node->value() != nullptr) {
-        compile_assignment({&node->slot(Field::Target), 1}, node->value());
-      } else if (!node->target()->is(Kind::Name)) {
-        discard(evaluate(node->target()->value()));
-        if (node->target()->is(Kind::Subscript)) discard(evaluate(node->target()->index()));
-      }
-      break;
+    case Kind::AnnAssign: compile_annotated(node); break;
+    case Kind::TypeAlias: define_alias(node); break;
     case Kind::Delete:
       for (const Node* target : node->targets()) compile_delete(target);
       break;
@@ -51,11 +42,23 @@ void Compiler::compile_statement(const Node* node) {
     case Kind::Assert: compile_assert(node); break;
     case Kind::Import: compile_import(node); break;
     case Kind::ImportFrom: compile_import_from(node); break;
-    case Kind::Pass:
-    case Kind::Global:
-    case Kind::Nonlocal: break;
-    default: discard(gap(name_of(node->kind)));
+    case Kind::Pass: emit(Opcode::Nop); break;
+    default: EML_ASSERT(node->is(Kind::Global) || node->is(Kind::Nonlocal));
   }
+}
+
+void Compiler::compile_expression_statement(const Node* value) {
+  if (module_.options.mode == CompileMode::Single && frame_->kind == ScopeKind::Module) {
+    const int32_t shown = push(value);
+    const int32_t window = open_library_window("sys", "displayhook");
+    emit(Opcode::Move, allocate(), {shown, true});
+    close_window(window, kAnywhere);
+    drop_to(shown);
+    return;
+  }
+  const int32_t first = here();
+  discard(evaluate(value));
+  if (here() == first && !value->is(Kind::String)) emit(Opcode::Nop);
 }
 
 void Compiler::discard(Operand value) {
@@ -76,7 +79,7 @@ void Compiler::compile_if(const Node* node) {
     bind(otherwise);
     if (rest.size() != 1 || !rest[0]->is(Kind::If)) break;
     node = rest[0];
-    offset_ = node->range.begin;
+    range_ = node->range;
     mark_line();
     branch(node->test(), false, otherwise);
   }
@@ -91,9 +94,10 @@ void Compiler::compile_return(const Node* node) {
   Operand value = node->value() != nullptr ? evaluate(node->value()) : constant(Value::none());
   // Cleanup may assign to the variable being returned.
   const auto is_loop = [](const Enclosure& enclosure) { return enclosure.form == Enclosure::Form::Loop; };
-  if (value.index >= 0 && !std::all_of(enclosures_.begin(), enclosures_.end(), is_loop))
-    value = {settle(value, mark), true};
-  leave_to(0, [&] { emit_return(value); });
+  const bool has_cleanup = !std::all_of(enclosures_.begin(), enclosures_.end(), is_loop);
+  if (has_cleanup) emit(Opcode::Nop);
+  if (value.index >= 0 && has_cleanup) value = {settle(value, mark), true};
+  leave_to(0, [&] { emit_return(value, has_cleanup); });
 }
 
 void Compiler::compile_loop_jump(bool is_break) {
@@ -102,33 +106,50 @@ void Compiler::compile_loop_jump(bool is_break) {
   const Enclosure loop = enclosures_[depth - 1];
   // What is above the loop's own registers includes any value that an abandoned `return` was holding.
   const int32_t first = is_break ? loop.first : loop.body_first;
+  const bool has_cleanup = depth != enclosures_.size();
+  if (has_cleanup) emit(Opcode::Nop);
   leave_to(depth, [&] {
+    const int32_t start = here();
     if (top_ > first) emit(Opcode::Clear, first, {}, top_ - first);
     if (is_break) {
       jump(*loop.exit);
     } else {
       loop_back(loop.entry);
     }
+    if (!has_cleanup) code_->instructions[start].flags &= ~Instruction::kSilent;
   });
 }
 
 void Compiler::compile_import(const Node* node) {
   for (const Node* alias : node->children()) {
-    const Operand module = apply_helper(Helper::Import, {constant_name(alias->text)});
+    const Operand module =
+        apply_helper(Helper::Import, {constant_name(attribute_name(alias->text)), constant_none(), constant_int(0)});
+    // `import a.b` gives `a`, and with `as` the rest is looked up from there.
+    const std::vector<std::string_view> parts = split(alias->text, ".");
+    for (size_t i = 1; alias->has(kRenamed) && i < parts.size(); ++i) {
+      push_copy(constant_name(parts[i]));
+      call_helper(Helper::ImportFrom, module.index);
+    }
     assign(alias->target(), module, TraceSite::Event::Bind);
     top_ = module.index;
   }
 }
 
 void Compiler::compile_import_from(const Node* node) {
-  if (node->text == "__future__") return;
-  const int32_t module = apply_helper(Helper::Import, {constant_name(node->text)}).index;
-  if (module_.traced) trace({.event = TraceSite::Event::Import, .name = std::string(node->text)});
+  const size_t level = std::min(node->text.find_first_not_of('.'), node->text.size());
+  std::vector<Value> names;
+  for (const Node* alias : node->children()) names.emplace_back(rt::intern(alias->text));
+  const int32_t module =
+      apply_helper(Helper::Import, {constant_name(attribute_name(node->text.substr(level))),
+                                    constant(rt::make_tuple(names)), constant_int(static_cast<int64_t>(level))})
+          .index;
+  if (module_.is_traced && node->text != "__future__")
+    trace({.event = TraceSite::Event::Import, .name = std::string(node->text)});
   for (const Node* alias : node->children()) {
     if (alias->text == "*") {
-      perform_helper(Helper::ImportStar, {module, constant(code_->module)});
+      perform_helper(Helper::ImportStar, {module});
     } else {
-      assign(alias->target(), apply_helper(Helper::ImportFrom, {module, constant_name(alias->text)}),
+      assign(alias->target(), apply_helper(Helper::ImportFrom, {module, constant_name(attribute_name(alias->text))}),
              TraceSite::Event::Bind);
       top_ = module + 1;
     }
@@ -137,13 +158,16 @@ void Compiler::compile_import_from(const Node* node) {
 }
 
 void Compiler::compile_assert(const Node* node) {
+  if (module_.options.optimize != 0) return;
   Label holds;
   branch(node->test(), true, holds);
   const size_t trail_size = module_.bound_trail.size();
   const int32_t window = allocate();
-  push_copy(constant(&rt::assertion_error));
+  apply_helper(Helper::ExceptionClass, {constant_name("AssertionError")});
   if (node->value() != nullptr) push(node->value());
-  emit(Opcode::Raise, {}, close_window(window, kAnywhere));
+  const Operand error = close_window(window, kAnywhere);
+  range_ = node->test()->range;
+  emit(Opcode::Raise, {}, error);
   forget_bound_since(trail_size);
   bind(holds);
 }

@@ -1,148 +1,124 @@
 #include "vm/compiler/variables.h"
 
 #include <algorithm>
-#include <set>
-
-#include "library/library.h"
 
 namespace eml::vm {
 namespace {
 
-// The JIT's work grows with a frame's size, so a module's variables past this many are kept apart.
-constexpr size_t kMostModuleRegisters = 600;
-
-// These read a generator to its end or its first answer, and do nothing that the program could see in between.
-constexpr std::string_view kConsumers[] = {"sum", "any", "all", "list", "tuple", "set", "sorted"};
-
-// Builtins' names that code compiled so far assigns as attributes, as in `helper.input = scripted`.
-std::set<std::string, std::less<>>& replaced_builtins() {
-  static auto* const names = new std::set<std::string, std::less<>>;
-  return *names;
-}
-
-}  // namespace
-
-Variables::Variables(const Program& program, const CompileOptions& options)
-    : scopes_(*program.scopes), options_(options), variables_(scopes_.symbols().size()) {
-  survey(program.module, false);
-  for (const Scope& scope : scopes_.scopes()) {
-    for (const Symbol* symbol : scope.symbols) place(*symbol);
-    if (scope.class_cell != nullptr)
-      variables_[scope.class_cell->id] = {.storage = Storage::Cell, .frame = &scope, .is_unbindable = true};
-    const Symbol* class_cell = scope.class_name.empty() ? nullptr : scopes_.resolve(&scope, "__class__");
-    if (class_cell != nullptr && class_cell == class_cell->owner->class_cell) capture(*class_cell, &scope);
-  }
-}
-
-bool Variables::is_inlined(const Node* comprehension) const {
-  return !comprehension->is(Kind::GeneratorExp) || inlined_.contains(comprehension);
-}
-
-bool Variables::can_be_rebound(const Symbol& symbol) const {
-  if (symbol.is_bound || symbol.owner != scopes_.module() || scopes_.has_star_import()) return true;
-  return options_.interactive || (is_importable() && replaced_builtins().contains(symbol.name));
-}
-
-bool Variables::is_builtin(const Node* node, const Scope* scope, std::string_view name) const {
-  if (!node->is(Kind::Name) || node->text != name) return false;
-  return node->has(kBuiltin) || !can_be_rebound(*scopes_.resolve(scope, name));
-}
-
-const Scope* Variables::frame_of(const Scope* scope) const {
-  while (scope->kind == ScopeKind::Comprehension && is_inlined(scope->node)) scope = scope->parent;
+const Scope* frame_of(const Scope* scope) {
+  while (scope->kind == ScopeKind::Comprehension && !scope->is_generator) scope = scope->parent;
   return scope;
 }
 
-void Variables::survey(Node* node, bool repeats) {
-  if (node->is(Kind::Call)) consider_inlining(node);
-  if (node->is(Kind::ExceptHandler) && node->target() != nullptr) handler_targets_.insert(node->target());
-  for (const Node* target : node->is(Kind::Assign) && !options_.is_library ? node->targets() : Nodes{}) {
-    const bool is_on_global =
-        target->is(Kind::Attribute) && target->value()->is(Kind::Name) && target->value()->text != "self";
-    if (is_on_global && !rt::find_builtin(target->text).is_absent()) replaced_builtins().emplace(target->text);
+bool any_awaits(Nodes nodes) { return std::any_of(nodes.begin(), nodes.end(), awaits); }
+
+}  // namespace
+
+Variables::Variables(const Program& program, bool annotations_are_text)
+    : annotations_are_text_(annotations_are_text), variables_(program.scopes->symbols().size()) {
+  survey(program.module);
+  for (const Scope& scope : program.scopes->scopes()) {
+    for (const Symbol* symbol : scope.symbols) place(*symbol);
+    place_hidden_cells(scope);
   }
-  if (node->is(Kind::NamedExpr)) walrus_targets_.insert(node->target());
-  if (!repeats && (node->is(Kind::For) || node->is(Kind::While))) {
-    module_loops_.push_back(node->range);
-    repeats = true;
-  }
-  for (Node* child : node->children()) {
-    if (child != nullptr && child->count != 0) survey(child, repeats);
+  for (auto& [scope, frame] : frames_) {
+    std::sort(frame.captured.begin(), frame.captured.end(), [](const Symbol* left, const Symbol* right) {
+      return left->name != right->name ? left->name < right->name : left->id < right->id;
+    });
+    for (size_t i = 0; i < frame.captured.size(); ++i)
+      frame.capture_positions[frame.captured[i]] = static_cast<int32_t>(i);
   }
 }
 
-void Variables::consider_inlining(const Node* call) {
-  if (call->args().size() != 1 || !call->args()[0]->is(Kind::GeneratorExp) || !call->keywords().empty()) return;
-  const Scope* scope = scopes_.scope_of(call->args()[0]);
-  if (scopes_.resolve(scope, "super") != nullptr) return;
-  const auto consumes = [&](std::string_view name) { return is_builtin(call->callee(), scope->parent, name); };
-  if (std::any_of(std::begin(kConsumers), std::end(kConsumers), consumes)) inlined_.insert(call->args()[0]);
+bool Variables::is_declared_global(const Symbol* symbol, const Scope* scope) const {
+  const auto [first, last] = global_declarations_.equal_range(symbol);
+  return std::any_of(first, last,
+                     [&](const auto& entry) { return scope->kind == ScopeKind::Module || entry.second == scope; });
+}
+
+bool Variables::is_evaluated(const Scope* scope) const {
+  for (; scope != nullptr; scope = scope->parent) {
+    if (scope->deferred == Deferred::Unused || (annotations_are_text_ && scope->deferred == Deferred::Annotations))
+      return false;
+  }
+  return true;
+}
+
+void Variables::survey(Node* node) {
+  if (node->is(Kind::ExceptHandler) && node->target() != nullptr) handler_targets_.insert(node->target());
+  if (node->is(Kind::NamedExpr)) walrus_targets_.insert(node->target());
+  for (Node* child : node->children()) {
+    if (child != nullptr && child->count != 0) survey(child);
+  }
 }
 
 void Variables::place(const Symbol& symbol) {
-  if (symbol.owner->kind == ScopeKind::Annotation) return;
   Variable& variable = variables_[symbol.id];
   variable.frame = frame_of(symbol.owner);
+  if (symbol.owner->kind == ScopeKind::Module) variable.storage = Storage::Global;
+  if (symbol.owner->kind == ScopeKind::Class) variable.storage = Storage::ClassName;
+  const bool is_in_frame = variable.storage == Storage::Register;
   for (const Reference& reference : symbol.references) {
+    if (is_in_frame) capture(symbol, reference.scope);
     if (reference.access == Access::Read) continue;
+    if (reference.access == Access::Declare && !is_in_frame) global_declarations_.emplace(&symbol, reference.scope);
     variable.is_unbindable |= reference.access == Access::Delete || handler_targets_.contains(reference.node);
     variable.is_walrus_target |= walrus_targets_.contains(reference.node);
   }
-  if (symbol.owner->kind == ScopeKind::Module) {
-    place_global(symbol, variable);
-  } else if (symbol.owner->kind == ScopeKind::Class) {
-    variable.storage = Storage::ClassName;
-  } else {
-    for (const Reference& reference : symbol.references) capture(symbol, reference.scope);
-  }
-  if (variable.storage == Storage::Register || variable.storage == Storage::Cell)
-    frames_[variable.frame].owned.push_back(&symbol);
+  if (is_in_frame) frames_[variable.frame].owned.push_back(&symbol);
 }
 
-void Variables::place_global(const Symbol& symbol, Variable& variable) {
-  const bool is_special = symbol.name.starts_with("__");
-  variable.builtin = is_special ? Value::absent() : rt::find_builtin(symbol.name);
-  if (!variable.builtin.is_absent() && !can_be_rebound(symbol)) {
-    variable.storage = Storage::Builtin;
-    if (!is_importable()) return;
-    Ref& assumed = options_.module->assumed_builtins;
-    if (!assumed) assumed = rt::make_dict();
-    rt::dict_set_str(assumed.as<Dict>(), rt::intern(symbol.name), Value::none());
-    return;
+// What a class shares with the functions inside it, though the program does not name it.
+void Variables::place_hidden_cells(const Scope& scope) {
+  for (const Symbol* cell : {scope.class_cell, scope.dict_cell, scope.conditions_cell}) {
+    if (cell == nullptr) continue;
+    variables_[cell->id] = {.storage = Storage::Cell, .frame = &scope};
+    frames_[&scope].owned.push_back(cell);
+    for (const Reference& reference : cell->references) capture(*cell, reference.scope);
   }
-  size_t writes = 0;
-  bool written_elsewhere = false;
-  bool written_in_loop = false;
-  for (const Reference& reference : symbol.references) {
-    const bool elsewhere = frame_of(reference.scope) != variable.frame;
-    variable.is_read_elsewhere |= elsewhere;
-    if (reference.access != Access::Write && reference.access != Access::Delete) continue;
-    written_elsewhere |= elsewhere;
-    if (++writes > 1) continue;
-    const uint32_t offset = reference.node->range.begin;
-    const auto loop = std::partition_point(module_loops_.begin(), module_loops_.end(),
-                                           [&](eml::Range range) { return range.end <= offset; });
-    written_in_loop = loop != module_loops_.end() && loop->contains(offset);
+  if (const Scope* owner = scope.visible_class(); owner != nullptr && owner->dict_cell != nullptr) {
+    capture(*owner->dict_cell, &scope);
+    if (owner->annotations == &scope) capture(*owner->conditions_cell, &scope);
   }
-  const bool is_private = options_.registers != nullptr && !scopes_.has_star_import() && !is_special;
-  variable.is_stable = is_private && writes == 1 && !written_elsewhere && !written_in_loop && !variable.is_unbindable &&
-                       !variable.is_walrus_target;
-  const bool fits = is_private && symbol.is_bound && !written_elsewhere && module_registers_ < kMostModuleRegisters;
-  variable.storage = fits ? Storage::Register : Storage::Global;
-  if (fits) ++module_registers_;
+  if (scope.kind != ScopeKind::Class || scope.parent->deferred != Deferred::TypeParameters) return;
+  for (const Symbol* parameter : scope.parent->symbols) capture(*parameter, &scope);
 }
 
 void Variables::capture(const Symbol& symbol, const Scope* from) {
   const Scope* home = frame_of(symbol.owner);
-  for (const Scope* scope = from; scope != symbol.owner; scope = scope->parent) {
-    if (scope->kind == ScopeKind::Annotation) return;  // never evaluated
-  }
+  if (frame_of(from) == home || !is_evaluated(from)) return;
+  variables_[symbol.id].storage = Storage::Cell;
   for (const Scope* frame = frame_of(from); frame != home; frame = frame_of(frame->parent)) {
-    variables_[symbol.id].storage = Storage::Cell;
     FrameVariables& inner = frames_[frame];
-    if (!inner.capture_positions.emplace(&symbol, static_cast<int32_t>(inner.captured.size())).second) return;
+    if (!inner.capture_positions.emplace(&symbol, 0).second) return;
     inner.captured.push_back(&symbol);
   }
+}
+
+bool awaits(const Node* node) {
+  if (node == nullptr) return false;
+  switch (node->kind) {
+    case Kind::Await: return true;
+    case Kind::FunctionDef: return any_awaits(node->decorators()) || any_awaits(node->params());
+    case Kind::Lambda: return any_awaits(node->params());
+    case Kind::ClassDef:
+      return any_awaits(node->decorators()) || any_awaits(node->args()) || any_awaits(node->keywords());
+    case Kind::GeneratorExp: return awaits(node->generators()[0]->iterable());
+    default: return node->has(kAsync) || any_awaits(node->children());
+  }
+}
+
+std::vector<std::pair<const Node*, bool>> annotated_variables(const Scope* owner) {
+  std::vector<std::pair<const Node*, bool>> found;
+  for (Node* statement : owner->annotations != nullptr ? owner->node->body() : Nodes{}) {
+    walk(statement, [&](const Node* node) {
+      if (node->is(Kind::AnnAssign) && node->target()->is(Kind::Name) && !node->target()->has(kParenthesized))
+        found.emplace_back(node, node != statement || owner->kind == ScopeKind::Module);
+      return (node->is_statement() && !node->is_definition()) || node->is(Kind::Sequence) ||
+             node->is(Kind::ExceptHandler) || node->is(Kind::MatchCase);
+    });
+  }
+  return found;
 }
 
 }  // namespace eml::vm

@@ -1,0 +1,303 @@
+// Attributes, by the shapes that the interpreter's caches have seen.
+#include "jit/build/builder.h"
+#include "runtime/object/module.h"
+#include "runtime/object/type_details.h"
+
+namespace eml::jit {
+namespace {
+
+using vm::Lookup;
+using Way = Lookup::Way;
+
+// What the name means for any receiver with this shape, which a stand-in shows. General if that takes a real one.
+Lookup resolve_for(rt::Shape* shape, Str* name, bool for_store) {
+  Type* type = shape->type;
+  const rt::Kind kind = type->spec.kind;
+  // A class's first shape is never an instance's. A site can name it, once a dead class's shape has been used again.
+  const bool has_own =
+      kind == rt::Kind::Type || kind == rt::Kind::Module || shape != rt::details_of(type).shapes.front();
+  if (has_own != (kind == rt::Kind::Instance)) return {};
+  const rt::Instance stand_in{{1, kind, kind, 0, 0, type}, {shape}};
+  return for_store ? vm::resolve_store(&stand_in, name) : vm::resolve_load(&stand_in, name);
+}
+
+// The exact types among the built-in ones, or else any object.
+TypeSet types_of_class(const Type* type) {
+  if (type->spec.kind == rt::Kind::Instance) return kInstance;
+  TypeSet types = 0;
+  for_each_type(kAnyValue, [&](TypeSet member) { types |= class_of(member) == type ? member : 0; });
+  return types != 0 ? types : kHolders & ~kInstance;
+}
+
+bool is_function(Value value) { return value.is_exactly<vm::Function>(); }
+
+}  // namespace
+
+bool Builder::assume_attribute(Type* type, Str* name) {
+  if (!type->is_class) return true;
+  rt::Watchpoint* watchpoint = rt::watch_attribute(type, name);
+  if (watchpoint != nullptr) unit_.depend_on(*watchpoint);
+  return watchpoint != nullptr;
+}
+
+bool Builder::can_use(const Lookup& lookup, Purpose purpose, Node* receiver, Str* name) {
+  bool has_form = false;
+  switch (lookup.way) {
+    case Way::Slot: has_form = true; break;
+    case Way::Position: has_form = lookup.type()->spec.kind == rt::Kind::Instance; break;
+    case Way::AddSlot: has_form = true; break;
+    case Way::Constant:
+    case Way::TupleField:
+    case Way::Variable: has_form = purpose != Purpose::Store; break;
+    case Way::Method:
+    case Way::ClassMethod: has_form = purpose >= Purpose::Method || is_function(lookup.value); break;
+    case Way::Property: has_form = purpose != Purpose::Method && is_function(lookup.value); break;
+    case Way::NativeGetter: has_form = purpose == Purpose::Load; break;
+    case Way::ModuleEntry: {
+      if (!receiver->is_constant() || lookup.type() != &rt::module_type) return false;
+      const rt::GlobalCell* cell = rt::cell_of(rt::namespace_of(receiver->value().as<rt::Module>()->variables()), name);
+      return cell->is_own && !cell->address->is_absent();
+    }
+    default: break;
+  }
+  return has_form && assume_attribute(lookup.type(), name) &&
+         (!lookup.is_for_class() || assume_attribute(lookup.type()->type, name));
+}
+
+bool Builder::find_receivers(const vm::AttributeSite& site, Node* value, Purpose purpose,
+                             std::vector<Receiver>& found) {
+  const bool for_store = purpose == Purpose::Store;
+  const auto offer = [&](const Lookup& lookup) {
+    const bool is_usable = lookup.shape != nullptr && can_use(lookup, purpose, value, site.name);
+    if (is_usable) found.push_back({lookup, lookup.is_for_class() ? kHolders : types_of_class(lookup.type())});
+    return is_usable;
+  };
+  std::vector<const Lookup*> seen;
+  for (size_t i = 0; i <= site.other_count; ++i) {
+    const Lookup& lookup = i < site.other_count ? site.others[i] : site.first;
+    if (lookup.shape != nullptr && lookup.shape->type != nullptr) seen.push_back(&lookup);
+  }
+  if (purpose != Purpose::Super) {
+    if (const std::optional<Value> known = known_value(value); known && (known->is<Type>() || known->is<rt::Module>()))
+      return offer(for_store ? vm::resolve_store(*known, site.name) : vm::resolve_load(*known, site.name));
+    if (Type* type = class_of(value->types))
+      return offer(resolve_for(rt::details_of(type).shapes.front(), site.name, for_store));
+    auto* hint = static_cast<rt::Shape*>(
+        const_cast<void*>(value->types == kInstance ? known_word(value, kInstanceShape) : nullptr));
+    const bool is_likely =
+        site.is_megamorphic || seen.empty() || root_of(value)->is(Op::New) ||
+        std::any_of(seen.begin(), seen.end(), [&](const Lookup* lookup) { return lookup->shape == hint; });
+    if (hint != nullptr && is_likely && may_speculate()) return offer(resolve_for(hint, site.name, for_store));
+  }
+  bool are_all = !seen.empty() && !site.is_megamorphic;
+  for (size_t i = 0; i < seen.size() && !site.is_megamorphic; ++i) {
+    const Lookup& lookup = *seen[i];
+    const auto is_same_receiver = [&](const Lookup* other) {
+      return other->shape == lookup.shape && other->is_for_class() == lookup.is_for_class();
+    };
+    if (std::any_of(seen.begin() + static_cast<ptrdiff_t>(i) + 1, seen.end(), is_same_receiver)) continue;
+    if (purpose == Purpose::Super) {
+      are_all &= lookup.is_current() && offer(lookup);
+    } else if (lookup.is_for_class()) {
+      are_all &=
+          offer(for_store ? vm::resolve_store(lookup.type(), site.name) : vm::resolve_load(lookup.type(), site.name));
+    } else {
+      are_all &= offer(resolve_for(lookup.shape, site.name, for_store));
+    }
+  }
+  return are_all;
+}
+
+// The class is watched, so no other can take its address.
+Node* Builder::check_class(Node* value, Type* type) {
+  const TypeSet types = types_of_class(type);
+  if (class_of(types) == type) return check_types(value, types);
+  return check(holds(tagged(check_types(value, types == kInstance ? kInstance : kCounted)), kTypeField, type,
+                     type->is_class || type == &rt::module_type ? kShapes : 0));
+}
+
+Node* Builder::check_receiver(Node* value, const Receiver& receiver) {
+  const Lookup& lookup = receiver.lookup;
+  if (lookup.is_for_class()) return check(is_same(tagged(value), constant(lookup.type())));
+  if (receiver.types == kInstance)
+    return check(holds(tagged(check_types(value, kInstance)), kInstanceShape, lookup.shape));
+  value = check_class(value, lookup.type());
+  const bool may_have_own = lookup.type()->spec.has_dict && lookup.way != Way::ModuleEntry &&
+                            lookup.way != Way::TupleField && lookup.way != Way::NativeGetter &&
+                            lookup.way != Way::Property;
+  return may_have_own ? check(!has_flag(value, rt::Object::kHasSideDict, kShapes)) : value;
+}
+
+Place Builder::slot_place(Node* instance, const Lookup& lookup) {
+  const auto offset_of = [](uint32_t index) { return static_cast<int32_t>(index) * kWordBytes; };
+  const uint32_t first_spilled = lookup.shape->first_spilled();
+  if (lookup.way != Way::Position) return {instance, kInstanceSlots + offset_of(lookup.index), kSlots};
+  Node* spill = load_word(instance, kInstanceSlots + offset_of(first_spilled), kShapes);
+  return {spill, kTupleItems - 1 + offset_of(lookup.index - first_spilled), kSlots};
+}
+
+// Null if reading it is more than that.
+Node* Builder::plain_attribute(Node* receiver, const Lookup& lookup, Str* name) {
+  switch (lookup.way) {
+    case Way::Slot:
+    case Way::Position:
+      if (lookup.index >= lookup.shape->declared) return load(slot_place(receiver, lookup));
+      return check_types(load(slot_place(receiver, lookup), kAnyType), kAnyValue);
+    case Way::Constant: return constant(lookup.value);
+    case Way::Variable: return load(global_place(lookup.address));
+    case Way::TupleField:
+      return item_of(receiver, kTuple, index_into(small(lookup.index), length_of(receiver, kTuple)));
+    case Way::ModuleEntry:
+      return global_value(
+          *rt::cell_of(rt::namespace_of(root_of(receiver)->value().as<rt::Module>()->variables()), name));
+    default: return nullptr;
+  }
+}
+
+Node* Builder::new_bound_method(Node* function, Node* receiver) {
+  Recipe recipe = recipe_for<rt::BoundMethod>("method", kBoundMethod, rt::bound_method_type, 0);
+  recipe.offsets = {kMethodFunction, kMethodReceiver};
+  return make_new(std::move(recipe), {function, receiver});
+}
+
+void Builder::lower_get_attribute() {
+  vm::AttributeSite& site = code().attributes[static_cast<size_t>(instruction().c)];
+  std::vector<Receiver> receivers;
+  const bool are_all = find_receivers(site, second(), Purpose::Load, receivers);
+  for (const Receiver& receiver : receivers) {
+    attempt(are_all && &receiver == &receivers.back(), [&] {
+      const Lookup& lookup = receiver.lookup;
+      Node* object = check_receiver(second(), receiver);
+      if (Node* value = plain_attribute(object, lookup, site.name)) return finish(value);
+      if (lookup.way == Way::Property)
+        return void(call_function(constant_target(lookup.value), {{object}}, Continuation::Write));
+      if (lookup.way == Way::NativeGetter) {
+        return finish(run(EML_RUNS(call_getter), kAnyValue,
+                          {graph_.pointer(reinterpret_cast<const void*>(lookup.getter)), object}));
+      }
+      finish(new_bound_method(constant(lookup.value), lookup.way == Way::Method ? object : constant(lookup.type())));
+    });
+  }
+  if (site.is_megamorphic && site.first.way == Way::Slot) {
+    attempt(false, [&] {
+      finish(check_types(call(EML_LEAF(cached_attribute), kAnyType, {graph_.pointer(&site), second()}), kAnyValue));
+    });
+  }
+  if (is_reachable()) finish(run(EML_RUNS(vm::load_attribute), kAnyValue, {graph_.pointer(&site), second()}));
+}
+
+// Only the frames know of the instance, so they can as well be given another that has the value from the start.
+void Builder::store_in_fresh(Node* instance, const Lookup& lookup, Node* value) {
+  Recipe recipe = *instance->recipe;
+  if (lookup.way == Way::AddSlot) recipe.image[kInstanceShape / kWordBytes] = reinterpret_cast<uint64_t>(lookup.next);
+  std::vector<Node*> parts(instance->inputs.begin(), instance->inputs.begin() + instance->immediate);
+  Node* old = std::exchange(parts[lookup.index], moved(value));
+  Node* version =
+      make_new(std::move(recipe), parts, parts.size() < instance->inputs.size() ? instance->inputs.back() : nullptr);
+  if ((old->types & kHolders) != 0 && !root_of(old)->is_fixed()) dropped_.push_back(root_of(old));
+  for (size_t slot = 0; slot < path_.slots.size(); ++slot) {
+    if (path_.slots[slot] != nullptr && root_of(path_.slots[slot]) == instance) set_slot(slot, version);
+  }
+}
+
+void Builder::lower_set_attribute() {
+  vm::AttributeSite& site = code().attributes[static_cast<size_t>(instruction().c)];
+  std::vector<Receiver> receivers;
+  const bool are_all = find_receivers(site, first(), Purpose::Store, receivers);
+  for (const Receiver& receiver : receivers) {
+    attempt(are_all && &receiver == &receivers.back(), [&] {
+      const Lookup& lookup = receiver.lookup;
+      Node* object = check_receiver(first(), receiver);
+      if (lookup.way == Way::Property)
+        return void(call_function(constant_target(lookup.value), {{object, second()}}, Continuation::Discard));
+      if (!is_reachable()) return;
+      Node* fresh = root_of(object);
+      if (fresh->is(Op::New) && !fresh->has(Node::kEscaped) && root_of(second()) != fresh &&
+          lookup.way != Way::Position) {
+        store_in_fresh(fresh, lookup, second());
+      } else if (lookup.way == Way::AddSlot) {
+        store(slot_place(object, lookup), tagged(moved(second())));
+        store({object, kInstanceShape, kShapes, nullptr, Width::Word}, graph_.pointer(lookup.next));
+        note(holds(object, kInstanceShape, lookup.next));
+      } else {
+        replace_in(slot_place(object, lookup), second(), feedback().operands[1]);
+      }
+      consume();
+      finish();
+    });
+  }
+  if (!is_reachable()) return;
+  run(EML_RUNS(vm::store_attribute), kNone, {graph_.pointer(&site), first(), second()});
+  consume();
+  finish();
+}
+
+// With a null `self`, the function is to be called as it is.
+void Builder::fill_window(Node* function, Node* self) {
+  if (self != nullptr && instruction().has(Instruction::kConsumeB)) moved(self);
+  consume();
+  write(instruction().a, self != nullptr ? function : absent());
+  write(instruction().a + 1, self != nullptr ? self : function);
+  finish();
+}
+
+void Builder::lower_load_method() {
+  vm::AttributeSite& site = code().attributes[static_cast<size_t>(instruction().c)];
+  std::vector<Receiver> receivers;
+  const bool are_all = find_receivers(site, second(), Purpose::Method, receivers);
+  for (const Receiver& receiver : receivers) {
+    attempt(are_all && &receiver == &receivers.back(), [&] {
+      const Lookup& lookup = receiver.lookup;
+      Node* object = check_receiver(second(), receiver);
+      if (Node* value = plain_attribute(object, lookup, site.name)) return fill_window(value, nullptr);
+      fill_window(constant(lookup.value), lookup.way == Way::Method ? object : constant(lookup.type()));
+    });
+  }
+  if (site.first.way == Way::Method && (site.is_megamorphic || receivers.empty())) {
+    attempt(false, [&] {
+      fill_window(check_types(call(EML_LEAF(cached_method), kAnyType, {graph_.pointer(&site), second()}), kHolders),
+                  second());
+    });
+  }
+  run_general_step();
+}
+
+void Builder::lower_load_super() {
+  const vm::AttributeSite& site = code().attributes[static_cast<size_t>(instruction().c)];
+  const int32_t window = instruction().a;
+  std::vector<Receiver> receivers;
+  const bool are_all = find_receivers(site, read(window + 1), Purpose::Super, receivers);
+  for (const Receiver& receiver : receivers) {
+    attempt(are_all && &receiver == &receivers.back(), [&] {
+      const Lookup& lookup = receiver.lookup;
+      // The look-up has passed over a class and those before it, so the name is watched on all that follow too.
+      const std::vector<Type*>& order = rt::details_of(lookup.type()).mro;
+      const auto start = std::find_if(order.begin(), order.end(),
+                                      [&](const Type* type) { return type->version == site.super_version; });
+      if (start == order.end() ||
+          !std::all_of(start, order.end(), [&](Type* type) { return assume_attribute(type, site.name); }))
+        return;
+      check(is_same(first(), constant(*start)));
+      Node* self = check_receiver(read(window + 1), receiver);
+      if (lookup.way == Way::Constant) return fill_window(constant(lookup.value), nullptr);
+      fill_window(constant(lookup.value), lookup.way == Way::Method ? moved(self) : constant(lookup.type()));
+    });
+  }
+  run_general_step();
+}
+
+Value Builder::operator_method(Node* subject, Type*& type) {
+  const auto* shape =
+      static_cast<const rt::Shape*>(subject->types == kInstance ? known_word(subject, kInstanceShape) : nullptr);
+  type = shape != nullptr && may_speculate() ? shape->type : feedback().subject.only();
+  Str* name = special_name_of(instruction());
+  if (type == nullptr || type->spec.kind != rt::Kind::Instance || name == nullptr) return Value::absent();
+  if (instruction().has(Instruction::kInPlace)) {
+    Str* in_place = rt::intern("__i" + rt::to_utf8(name).substr(2));
+    if (rt::find_in_type(type, in_place) != nullptr || !assume_attribute(type, in_place)) return Value::absent();
+  }
+  const Value* method = rt::find_in_type(type, name);
+  return method != nullptr && is_function(*method) && assume_attribute(type, name) ? *method : Value::absent();
+}
+
+}  // namespace eml::jit

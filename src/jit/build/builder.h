@@ -1,0 +1,285 @@
+#pragma once
+
+#include "jit/build/nodes.h"
+#include "vm/bytecode/helpers.h"
+
+namespace eml::jit {
+
+// Walks the bytecode in order, and lowers each instruction by what the interpreter has seen it do.
+//
+// An instruction is lowered as attempts, each of which checks its operands, does the work and ends with finish(). If
+// those may not cover everything, the last is the instruction's general form. Invariant: every check comes before
+// anything that shows, and on each path an instruction makes at most one call that can run the program's code.
+class Builder : NodeEmitter {
+ public:
+  Builder(Graph& graph, Unit& unit, Boldness boldness) : NodeEmitter(graph, unit), boldness_(boldness) {}
+  bool build();
+
+ private:
+  // ---- builder.cpp: frames, paths and the ends of instructions.
+  struct Edge {
+    uint32_t order;  // see add_edge()
+    uint32_t position;
+    const vm::Entry* loop;  // that it goes back to, if it does
+    Path path;
+  };
+  struct OpenLoop {
+    const vm::Entry* entry;
+    Block* header;
+    std::vector<Node*> slots;  // at its head
+  };
+  // A frame that is being walked.
+  struct Context {
+    const InlineFrame* frame;
+    Context* caller = nullptr;
+    std::vector<Edge> edges;
+    std::vector<OpenLoop> loops;
+    int32_t loop_depth = 0;  // with those of its callers
+  };
+
+  Code& code() const { return *context_->frame->code; }
+  const Instruction& instruction() const { return code().instructions[origin_.position]; }
+  Feedback& feedback() const { return code().profile->instructions[origin_.position]; }
+  bool is_root() const { return context_->caller == nullptr; }
+  size_t slot_of(int32_t index) const { return static_cast<size_t>(context_->frame->base) + index; }
+  Node* frame_address() { return graph_.frame(context_->frame->place); }
+  bool is_skipped(uint32_t position) const;
+
+  void enter_root();
+  void walk(uint32_t end_order);
+  void lower_at(uint32_t position);
+  void lower();
+  void add_edge(uint32_t position, const vm::Entry* loop = nullptr);
+  void resume(Path path);
+  void merge(std::vector<Path> paths);
+  Node* merge_slot(std::vector<Path>& paths, size_t slot, Block* block);
+
+  Node* read(int32_t operand);
+  Node* first() { return read(instruction().a); }
+  Node* second() { return read(instruction().b); }
+  Node* third() { return read(instruction().c); }
+  Node* function();
+  // What an operand has been, of what it can be.
+  static TypeSet expected(TypeSet seen, const Node* value);
+  TypeSet expected_of(size_t which, const Node* value) const { return expected(feedback().operands[which], value); }
+
+  // Notes that something else now holds a register's count of it.
+  Node* moved(Node* value);
+  void drop(Node* value);
+  void write(int32_t index, Node* value);
+  void consume();
+  void finish_at(uint32_t position);
+  void finish() { finish_at(origin_.position + 1); }
+  void finish(Node* result);
+  // Ends a conditional jump or a comparison.
+  void conclude(const Question& question);
+  void conclude(bool outcome);
+  void conclude(Node* boolean) { conclude(truth_of_bool(boolean)); }
+
+  bool may_speculate() const { return boldness_.speculates && !feedback().has_failed; }
+  // If it is the last, its checks leave; otherwise the path goes on afterwards where they fail.
+  void attempt(bool is_last, FunctionRef<void()> body);
+  // Attempts each of the expected types that it can handle. The rest, if any, go on.
+  void for_types(TypeSet expected, TypeSet handled, FunctionRef<void(TypeSet)> body);
+
+  // ---- general.cpp: calls that can run anything, and the ends of frames.
+  Node* run(const Routine* routine, TypeSet types, std::span<Node* const> inputs);
+  Node* run(const Routine* routine, TypeSet types, std::initializer_list<Node*> inputs) {
+    return run(routine, types, std::span(inputs.begin(), inputs.size()));
+  }
+  void run_general_step();
+  void lower_helper();
+  void lower_format();
+  void lower_return();
+  void store_registers();
+  void lower_suspension();
+  void hand_back();
+
+  // ---- loops.cpp
+  EntryFeedback& feedback_of(const vm::Entry& loop) const { return code().profile->of(loop); }
+  const vm::Entry* loop_at(uint32_t position, uint32_t before_end) const;
+  void build_loop(const vm::Entry& loop);
+  bool assumes_types(const vm::Entry& loop) const;
+  bool should_peel(const vm::Entry& loop);
+  std::vector<bool> changed_slots(const vm::Entry& loop);
+  TypeSet prepare_variable(const vm::Entry& loop, size_t slot);
+  void open_loop(const vm::Entry& loop);
+  void lower_loop();
+  void close_loop(const OpenLoop& loop);
+
+  // ---- variables.cpp
+  void choose_kept_globals(const std::vector<bool>& region);
+  std::optional<size_t> kept_slot(const Value* address) const;
+  Place global_place(const Value* address) { return {graph_.pointer(address), 0, kGlobals}; }
+  void take_global(size_t slot, TypeSet types, Reason reason);
+  void flush_global(size_t slot);
+  void flush_globals();
+  Node* global_value(rt::GlobalCell& cell);
+  // `seen` is what such values have been.
+  void replace_in(const Place& place, Node* value, TypeSet seen);
+  Node* free_cell(int32_t number);
+  void load_from_cell(Node* cell);
+  void store_to_cell(Node* cell);
+  void lower_load_global();
+  void lower_store_global();
+  void lower_variable();
+
+  // ---- numbers.cpp
+  Node* as_int(Node* value, TypeSet types);
+  Node* as_real(Node* value, TypeSet types, bool must_be_exact = false);
+  Node* small_arithmetic(BinaryOp op, Node* left, Node* right);
+  Node* big_arithmetic(BinaryOp op, Node* left, Node* right);
+  Node* real_arithmetic(BinaryOp op, Node* left, Node* right);
+  Node* call_real(const Routine* routine, std::initializer_list<Node*> inputs);
+  void attempt_numbers(BinaryOp op, int32_t left, TypeSet left_types, bool has_more, FunctionRef<void(Node*)> then);
+  void lower_arithmetic();
+  void attempt_unary(rt::UnaryOp op, Node* value, TypeSet types, FunctionRef<void(Node*)> then);
+  void lower_sum_add();
+  void lower_sum_end();
+
+  // ---- comparisons.cpp
+  Question truth_of_bool(Node* boolean);
+  Question order(CompareOp op, Node* left, Node* right);
+  void lower_comparison(CompareOp op);
+  void attempt_truth(Node* value, TypeSet types, FunctionRef<void(const Question&)> then);
+  Node* look_up_character(Node* text, TypeSet types, FunctionRef<Ref(Value character)> compute);
+  void lower_membership();
+  void lower_condition();
+
+  // ---- containers.cpp
+  Node* length_of(Node* container, TypeSet type);
+  Node* index_into(Node* index, Node* length);
+  Node* item_of(Node* sequence, TypeSet type, Node* index);
+  Node* check_dict(Node* value, TypeSet type);
+  // The dict subclass that the subject has been, if it does this as dict does.
+  bool subject_acts_as_dict(FunctionRef<bool(const rt::TypeSpec&)> test, const char* special_name);
+  // Goes on where the key is there, and gives the place of its value.
+  Place find_key(Node* dict, Node* key, TypeSet key_types, Path& missing);
+  static Node* fresh_dict(Node* dict);
+  Node* new_tuple(std::vector<Node*> items);
+  Node* new_dict(Value keys, std::vector<Node*> values);
+  std::vector<Node*> read_run(int32_t first, int32_t count);
+  void lower_get_item();
+  void lower_set_item();
+  void lower_get_slice();
+  void attempt_starred(const std::vector<Node*>& arguments, TypeSet seen);
+  void lower_unpack();
+  void lower_display();
+
+  // ---- growth.cpp
+  std::optional<Place> growth_place();
+  bool can_grow() const;
+  Node* grow(Node* left, Node* right, TypeSet type);
+  void lower_add_item();
+  void lower_chain();
+
+  // ---- iteration.cpp
+  void lower_range_start();
+  void lower_iter_start();
+  void end_of_loop(Path path);
+  void next_in_range();
+  void next_in_sequence(TypeSet type);
+  void next_in_dict();
+  void lower_next();
+
+  // ---- attributes.cpp
+  struct Receiver {
+    vm::Lookup lookup;
+    TypeSet types;
+  };
+  enum class Purpose : uint8_t { Load, Method, Store, Super };
+  bool assume_attribute(Type* type, Str* name);
+  bool can_use(const vm::Lookup& lookup, Purpose purpose, Node* receiver, Str* name);
+  // Whether they are all that is expected.
+  bool find_receivers(const vm::AttributeSite& site, Node* value, Purpose purpose, std::vector<Receiver>& found);
+  Node* check_receiver(Node* value, const Receiver& receiver);
+  Node* check_class(Node* value, Type* type);
+  Place slot_place(Node* instance, const vm::Lookup& lookup);
+  Node* plain_attribute(Node* receiver, const vm::Lookup& lookup, Str* name);
+  Node* new_bound_method(Node* function, Node* receiver);
+  void store_in_fresh(Node* instance, const vm::Lookup& lookup, Node* value);
+  void fill_window(Node* function, Node* self);
+  void lower_get_attribute();
+  void lower_set_attribute();
+  void lower_load_method();
+  void lower_load_super();
+  // The subject's special method for this instruction, if it is a function.
+  Value operator_method(Node* subject, Type*& type);
+
+  // ---- calls.cpp
+  struct Arguments {
+    std::vector<Node*> values;
+    const rt::Tuple* names = nullptr;
+    std::span<const TypeSet> seen;  // of the first few
+
+    size_t positional_count() const { return values.size() - (names != nullptr ? names->size : 0); }
+    TypeSet expected_at(size_t index) const { return expected(index < seen.size() ? seen[index] : 0, values[index]); }
+    Arguments after(Node* receiver) const;
+  };
+  // A function, and as much as is known of it.
+  struct Target {
+    Node* function;
+    Code* code;
+    uint32_t default_count = 0;
+  };
+  Target constant_target(Value function);
+  bool can_bind(const Target& target, const Arguments& arguments, std::vector<int32_t>& sources) const;
+  std::vector<Node*> bind(const Target& target, const Arguments& arguments, const std::vector<int32_t>& sources);
+  bool call_function(const Target& target, const Arguments& arguments, Continuation continuation);
+  void call_compiled(Node* function, Code* code, std::vector<Node*> parameters, Continuation continuation);
+  void hand_over_arguments(const std::vector<Node*>& parameters);
+  void finish_call(Continuation continuation, Node* result);
+  void finish_call(Node* result) { finish_call(Continuation::Write, result); }
+  void construct(Node* callee, Type* type, const Arguments& arguments);
+  void call_builtin(const rt::Builtin& builtin, const Arguments& arguments, bool is_looked_up);
+  void call_generally(Node* callee, const Arguments& arguments);
+  void call_known(Node* callee, Value known, const Arguments& arguments, bool is_looked_up);
+  void call_fresh(Node* callee, const Arguments& arguments);
+  void call_seen(Node* callee, const SeenCallee& seen, const Arguments& arguments, bool is_looked_up);
+  void call_anything(Node* callee, const Arguments& arguments, bool is_looked_up);
+  void lower_call();
+  void lower_spread_call();
+  void lower_make_function();
+
+  // ---- inlining.cpp
+  bool should_inline(const Target& target) const;
+  void inline_call(const Target& target, const std::vector<Node*>& parameters, Continuation continuation);
+  void return_to_caller(Node* result);
+
+  // ---- builtins.cpp. Each may leave the path to go on to the plain call.
+  void attempt_builtin(const rt::Builtin& builtin, const Arguments& arguments);
+  void attempt_conversion(Type* type, const Arguments& arguments);
+  void attempt_math(std::string_view name, const Arguments& arguments);
+  void attempt_method(const rt::Builtin& builtin, const Arguments& arguments);
+  void attempt_extreme(bool is_minimum, const Arguments& arguments);
+  void attempt_isinstance(const Arguments& arguments);
+  void attempt_length(Node* value, TypeSet types);
+  void attempt_dict_get(const Arguments& arguments);
+  void attempt_pop(Node* list);
+
+  const Boldness boldness_;
+  Context* context_ = nullptr;
+  std::vector<TypeSet> global_types_;  // what is stored in each kept global
+  std::vector<Node*> moved_;
+  std::vector<Node*> dropped_;
+  bool has_called_ = false;
+  bool must_start_again_ = false;
+};
+
+// The header and the default fields of a tracked object with `extra` values after it.
+template <class T>
+Recipe recipe_for(const char* name, TypeSet types, Type& type, size_t extra, T** object = nullptr) {
+  const size_t bytes = sizeof(T) + extra * sizeof(Value);
+  Recipe recipe{name, types, std::vector<uint64_t>(bytes / sizeof(uint64_t))};
+  T* made = new (recipe.image.data()) T();
+  static_cast<rt::Object&>(*made) = {
+      1, T::kKind, T::kKind, rt::Object::kTracked, static_cast<uint8_t>(rt::size_class_for(bytes)), &type};
+  for (size_t i = 0; i < extra; ++i) recipe.offsets.push_back(static_cast<int32_t>(sizeof(T) + i * sizeof(Value)));
+  if (object != nullptr) *object = made;
+  return recipe;
+}
+
+// The most values that such an object can have after it.
+inline constexpr size_t kMostParts = 40;
+
+}  // namespace eml::jit

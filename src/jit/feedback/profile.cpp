@@ -1,0 +1,208 @@
+#include "jit/feedback/profile.h"
+
+#include <algorithm>
+
+#include "runtime/core/prelude.h"
+#include "runtime/object/type_details.h"
+#include "vm/bytecode/helpers.h"
+#include "vm/interpreter/calls.h"
+
+namespace eml::jit {
+namespace {
+
+constexpr uint8_t kRunsToWatch = 40;
+
+void warm_up_callee(Value function) {
+  if (!function.is_exactly<vm::Function>()) return;
+  Code* code = function.as<vm::Function>()->code;
+  vm::need_body(code);
+  warm_up(code);
+}
+
+std::optional<SeenCallee> identify(Value callee) {
+  using enum SeenCallee::Kind;
+  const bool is_bound = callee.is_exactly<rt::BoundMethod>();
+  if (const Value inner = is_bound ? callee.as<rt::BoundMethod>()->function.get() : callee;
+      inner.is_exactly<vm::Function>()) {
+    const auto* function = inner.as<vm::Function>();
+    warm_up_callee(inner);
+    return SeenCallee{is_bound ? BoundFunction : Function,
+                      function->defaults ? function->defaults.as<rt::Tuple>()->size : 0,
+                      function->code->profile->handle};
+  }
+  if (callee.is<Type>()) {
+    SeenCallee seen{Class};
+    seen.type.note(callee.as<Type>());
+    if (const vm::Function* initializer = vm::plain_initializer(callee.as<Type>())) warm_up_callee(initializer);
+    return seen;
+  }
+  if (!callee.is_exactly<rt::Builtin>()) return {};
+  const auto* builtin = callee.as<rt::Builtin>();
+  if (!builtin->receiver) return SeenCallee{.kind = Builtin, .builtin = callee};
+  SeenCallee seen{.kind = BoundBuiltin, .definition = builtin->definition};
+  if (builtin->owner != nullptr) seen.type.note(builtin->owner);
+  return seen;
+}
+
+void note_callee(CallFeedback& call, Value callee) {
+  std::optional<SeenCallee> seen = identify(callee);
+  const auto is_same = [&](const SeenCallee& other) {
+    return other.kind == seen->kind && other.code == seen->code && other.type.only() == seen->type.only() &&
+           other.builtin.get() == seen->builtin.get() && other.definition == seen->definition;
+  };
+  if (seen && std::any_of(call.callees.begin(), call.callees.end(), is_same)) return;
+  if (seen && call.callees.size() < CallFeedback::kMostCallees) return call.callees.push_back(std::move(*seen));
+  const bool is_function = seen && seen->kind <= SeenCallee::Kind::BoundFunction;
+  (is_function ? call.has_other_functions : call.has_other_callees) = true;
+}
+
+void note_subject(Feedback& feedback, Value subject) {
+  if ((type_set_of(subject) & (kInstance | kOtherObject)) != 0) feedback.subject.note(subject.object()->type);
+}
+
+CallFeedback& note_arguments(Feedback& feedback, const Value* arguments, size_t count) {
+  if (!feedback.call) feedback.call = std::make_unique<CallFeedback>();
+  for (size_t i = 0; i < std::min(count, CallFeedback::kMostArguments); ++i)
+    feedback.call->arguments[i] |= type_set_of(arguments[i]);
+  return *feedback.call;
+}
+
+void observe_call(Feedback& feedback, const Value* window, size_t count) {
+  CallFeedback& call = note_arguments(feedback, window + 1, count + 1);
+  call.head |= window[0].is_object() ? type_set_of(window[0]) : kAbsent;
+  if (count != 0) note_subject(feedback, window[2]);
+  note_callee(call, window[window[0].is_object() ? 0 : 1]);
+}
+
+void observe_loop(Code* code, const vm::Entry& entry, const Value* registers) {
+  std::vector<TypeSet>& seen = code->profile->of(entry).registers;
+  seen.resize(static_cast<size_t>(entry.saved));
+  for (size_t i = 0; i < seen.size(); ++i) seen[i] |= type_set_of(registers[i]);
+}
+
+void observe_operator(Feedback& feedback, const Instruction& instruction, Value left, Value right) {
+  const Opcode opcode = instruction.opcode();
+  if (left.is_small() && right.is_small() && opcode >= Opcode::Add && opcode <= Opcode::ShiftLeft) {
+    const int64_t x = left.as_small();
+    const int64_t y = right.as_small();
+    int64_t result = opcode == Opcode::Add ? x + y : opcode == Opcode::Subtract ? x - y : 0;
+    const bool scales = opcode == Opcode::Multiply || (opcode == Opcode::ShiftLeft && y >= 0);
+    const int64_t factor = opcode == Opcode::Multiply ? y : int64_t{1} << std::clamp<int64_t>(y, 0, 62);
+    feedback.overflows |= (scales && __builtin_mul_overflow(x, factor, &result)) || !Value::fits_small(result);
+  }
+  note_subject(feedback, left);
+  if (!left.is_object() || !left.object()->type->is_class) return;
+  feedback.has_unlike_operands |= right.is_object() && right.object()->type != left.object()->type;
+  rt::Str* name = special_name_of(instruction);
+  if (const Value* method = name != nullptr ? rt::find_in_type(left.object()->type, name) : nullptr)
+    warm_up_callee(*method);
+}
+
+void observe_operands(Code* code, const Instruction& instruction, const Value* registers, Feedback& feedback) {
+  const std::array operands = {instruction.a, instruction.b, instruction.c};
+  const auto operand = [&](size_t i) { return vm::read_operand(registers, code->constants, operands[i]); };
+  const auto note_run = [&](int32_t first, size_t count) {
+    for (size_t i = 0; i < count; ++i) feedback.operands[i] |= type_set_of(registers[static_cast<size_t>(first) + i]);
+  };
+  const std::array<Role, 3>& roles = roles_of(instruction.opcode());
+  for (size_t i = 0; i < operands.size(); ++i) {
+    if (roles[i] == Role::Read) feedback.operands[i] |= type_set_of(operand(i));
+  }
+  switch (instruction.opcode()) {
+    using enum Opcode;
+    case Loop: return observe_loop(code, code->entries[static_cast<size_t>(instruction.c)], registers);
+    case Call: return observe_call(feedback, registers + instruction.b, instruction.d);
+    case Helper: {
+      CallFeedback& call = note_arguments(feedback, registers + instruction.b, static_cast<size_t>(instruction.c));
+      if (static_cast<vm::Helper>(instruction.d) == vm::Helper::CallSpread) note_callee(call, operand(1));
+      return;
+    }
+    case RangeStart: return note_run(instruction.a, 3);
+    case IterStart:
+    case SumAdd: return note_run(instruction.a, 1);
+    case AddNext: return note_run(instruction.a, 2);
+    case ForNext:
+    case ForPair:
+    case SumEnd: return note_run(instruction.b, 1);
+    case AddLast: return note_run(instruction.b, 2);
+    case SetItem: return observe_operator(feedback, instruction, operand(0), operand(1));
+    case JumpIfIn: return observe_operator(feedback, instruction, operand(2), operand(1));
+    case Unpack:
+    case JumpIfTrue: return note_subject(feedback, operand(1));
+    case GetAttribute:
+      return warm_up_callee(vm::quick_getter(code->attributes[static_cast<size_t>(instruction.c)], operand(1)));
+    default:
+      if (roles[1] == Role::Read && roles[2] == Role::Read)
+        observe_operator(feedback, instruction, operand(1), operand(2));
+  }
+}
+
+}  // namespace
+
+void SeenClass::note(Type* type) {
+  if (shape_ == nullptr || shape_->type == nullptr) shape_ = rt::details_of(type).shapes.front();
+  is_mixed_ |= shape_->type != type;
+}
+
+Profile::Profile(Code* code)
+    : handle(std::make_shared<Code*>(code)),
+      instructions(code->instructions.size()),
+      entries(code->entries.size() + 1) {}
+
+Profile& warm_up(Code* code) {
+  if (code->profile == nullptr) {
+    code->profile = new Profile(code);
+    for (uint32_t position = 0; position < code->instructions.size(); ++position) watch(code, position);
+  }
+  return *code->profile;
+}
+
+void watch(Code* code, uint32_t position) {
+  code->instructions[position].code |= Instruction::kWatched;
+  code->profile->instructions[position].runs_to_watch = kRunsToWatch;
+}
+
+uint32_t knowledge_of(Origin origin) {
+  const Code* code = origin.frame->code;
+  const Feedback& feedback = code->profile->instructions[origin.position];
+  const Instruction& instruction = code->instructions[origin.position];
+  uint32_t knowledge = feedback.operands[0] + feedback.operands[1] + feedback.operands[2] +
+                       feedback.subject.is_mixed() + feedback.has_unlike_operands + feedback.overflows;
+  if (const CallFeedback* call = feedback.call.get()) {
+    knowledge +=
+        static_cast<uint32_t>(call->callees.size()) + call->has_other_functions + call->has_other_callees + call->head;
+    for (const TypeSet types : call->arguments) knowledge += types;
+  }
+  if (instruction.opcode() >= Opcode::GetAttribute && instruction.opcode() <= Opcode::LoadSuper) {
+    const vm::AttributeSite& site = code->attributes[static_cast<size_t>(instruction.c)];
+    knowledge += site.other_count + site.is_megamorphic;
+  } else if (instruction.opcode() == Opcode::Loop) {
+    for (const TypeSet types : code->profile->entries[static_cast<size_t>(instruction.c)].registers) knowledge += types;
+  }
+  return knowledge;
+}
+
+rt::Str* special_name_of(const Instruction& instruction) {
+  static constexpr std::array<std::string_view, 13> kOperators = {
+      "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor", "matmul"};
+  const Opcode opcode = instruction.opcode();
+  if (opcode == Opcode::GetItem) return EML_NAME("__getitem__");
+  if (opcode == Opcode::SetItem) return EML_NAME("__setitem__");
+  if (opcode < Opcode::Add || opcode > Opcode::MatMul) return nullptr;
+  return rt::intern(rt::join_pieces({"__", kOperators[static_cast<size_t>(vm::binary_op_of(opcode))], "__"}));
+}
+
+void observe(vm::Frame* frame, Instruction* instruction) noexcept {
+  Code* code = frame->code;
+  Feedback* feedback = code->profile != nullptr ? &code->profile->instructions[code->index_of(instruction)] : nullptr;
+  if (feedback == nullptr || --feedback->runs_to_watch == 0) instruction->code &= ~Instruction::kWatched;
+  if (feedback == nullptr) return;
+  feedback->reached = true;
+  try {
+    observe_operands(code, *instruction, frame->registers(), *feedback);
+  } catch (const std::bad_alloc&) {
+    feedback->has_failed = true;  // knowing less only costs speed
+  }
+}
+
+}  // namespace eml::jit

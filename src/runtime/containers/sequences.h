@@ -1,0 +1,101 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+
+#include "runtime/heap/heap.h"
+
+namespace eml::rt {
+
+inline constexpr size_t kMaxItems = (size_t{1} << 31) - 1;  // more is a MemoryError
+
+// The items follow the object in its cell.
+struct Tuple : Object {
+  static constexpr Kind kKind = Kind::Tuple;
+  static constexpr int64_t kUnhashed = -1;
+
+  uint32_t size;
+  int64_t hash = kUnhashed;  // whoever refills a tuple resets it
+
+  Value* items() { return reinterpret_cast<Value*>(this + 1); }
+  const Value* items() const { return reinterpret_cast<const Value*>(this + 1); }
+  std::span<const Value> span() const { return {items(), size}; }
+  void traverse(Visitor visitor) {
+    for (uint32_t i = 0; i < size; ++i) visitor(items()[i]);
+  }
+};
+
+struct List : Object {
+  static constexpr Kind kKind = Kind::List;
+  // id() has seen it, so `xs = xs + [x]` may not grow it in place.
+  static constexpr uint8_t kIdentified = kKindFlag0;
+
+  uint32_t size = 0;
+  uint32_t capacity = 0;
+  Value* items = nullptr;  // from allocate_buffer(capacity * sizeof(Value)); null if the capacity is 0
+
+  std::span<const Value> span() const { return {items, size}; }
+  void traverse(Visitor visitor) const {
+    for (uint32_t i = 0; i < size; ++i) visitor(items[i]);
+  }
+};
+
+struct Range : Object {
+  static constexpr Kind kKind = Kind::Range;
+  Ref start;  // exact ints of any size
+  Ref stop;
+  Ref step;
+  Ref length;
+};
+
+struct Slice : Object {
+  static constexpr Kind kKind = Kind::Slice;
+  Ref start;  // None when left out
+  Ref stop;
+  Ref step;
+
+  void traverse(Visitor visitor) {
+    visitor(start);
+    visitor(stop);
+    visitor(step);
+  }
+};
+
+extern constinit Type tuple_type, list_type, range_type, slice_type;
+
+// The caller stores an owned value in every item before anything else can fail.
+inline Tuple* allocate_tuple(size_t size) {
+  if (size > kMaxItems) throw std::bad_alloc();
+  auto* tuple = allocate<Tuple>(tuple_type, size * sizeof(Value));
+  tuple->size = static_cast<uint32_t>(size);
+  return tuple;
+}
+Ref make_tuple(std::span<const Value> items);
+inline Ref make_tuple(std::initializer_list<Value> items) { return make_tuple({items.begin(), items.size()}); }
+Ref tuple_from(Value iterable);
+
+Ref make_list(std::span<const Value> items = {});
+Ref list_from(Value iterable);
+void list_reserve(List* list, size_t capacity);  // exactly, if it has less
+void list_grow(List* list, size_t needed);       // geometrically, if it has less
+inline void list_append(List* list, Ref item) {
+  if (list->size == list->capacity) [[unlikely]]
+    list_grow(list, size_t{list->size} + 1);
+  list->items[list->size++] = item.take();
+}
+Status list_extend(List* list, Value iterable);
+// `item in` an exact list or tuple. Vector instructions, chosen at run time, speed up the common cases.
+Result<bool> sequence_contains(Value sequence, Value item);
+
+Ref make_slice(Value start, Value stop, Value step);
+struct SliceBounds {
+  int64_t start;
+  int64_t stop;
+  int64_t step;
+  int64_t count;
+};
+// Two steps, because the first can run __index__, which can change the length.
+Result<SliceBounds> unpack_slice(const Slice* slice);
+void clamp_slice(SliceBounds& bounds, int64_t length);
+
+}  // namespace eml::rt

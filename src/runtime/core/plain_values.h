@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/containers/containers.h"
+#include "runtime/containers/dict_probe.h"
+#include "runtime/containers/sequences.h"
+#include "runtime/numbers/numbers.h"
+#include "runtime/strings/str.h"
+
+// Hashing and equality for small ints, strings, None and tuples of them, which need no dispatch and cannot fail.
+namespace eml::rt {
+
+enum class Likeness : uint8_t { Different, Equal, Unknown };
+
+inline Likeness scalar_likeness(Value left, Value right) {
+  if (left == right) return Likeness::Equal;
+  const auto is_plain = [](Value value) { return value.is_small() || value.is_exactly<Str>() || value.is_none(); };
+  if (!is_plain(left) || !is_plain(right)) return Likeness::Unknown;
+  const bool same_text = left.is_object() && right.is_object() && str_equal(left.as<Str>(), right.as<Str>());
+  return same_text ? Likeness::Equal : Likeness::Different;
+}
+
+// As containers compare their items, so a value equals itself.
+inline Likeness plain_likeness(Value left, Value right) {
+  if (!left.is_exactly<Tuple>() || !right.is_exactly<Tuple>()) return scalar_likeness(left, right);
+  const Tuple* first = left.as<Tuple>();
+  const Tuple* second = right.as<Tuple>();
+  if (first->size != second->size) return Likeness::Unknown;
+  for (uint32_t i = 0; i < first->size; ++i) {
+    const Likeness likeness = scalar_likeness(first->items()[i], second->items()[i]);
+    if (likeness != Likeness::Equal) return likeness;
+  }
+  return Likeness::Equal;
+}
+
+struct Set;
+std::optional<bool> set_contains_plain(const Set* set, Value key);
+
+[[gnu::always_inline]] inline std::optional<int64_t> plain_hash(Value value) {
+  if (value.is_small()) return hash_small(value.as_small());
+  if (value.is_exactly<Str>()) return hash_str(value.as<Str>());
+  if (!value.is_exactly<Tuple>()) return std::nullopt;
+  if (value.as<Tuple>()->hash != Tuple::kUnhashed) return value.as<Tuple>()->hash;
+  for (const Value item : value.as<Tuple>()->span()) {
+    if (item.is_object() && !item.is_exactly<Str>()) return std::nullopt;
+  }
+  return *hash_tuple(value);
+}
+
+// The entry, or null if the key is missing; nothing if only dict_find can tell.
+[[gnu::always_inline]] inline std::optional<DictEntry*> dict_find_plain(const Dict* dict, Value key) {
+  if ((dict->flags & Dict::kOtherKeys) == 0) {
+    if (key.is_small()) return dict_find_small(dict, key);
+    if (key.is_exactly<Str>()) return dict_find_str(dict, key.as<Str>());
+  }
+  const std::optional<int64_t> hash = plain_hash(key);
+  if (!hash) return std::nullopt;
+  Likeness likeness = Likeness::Different;
+  DictEntry* found = probe_dict(dict, *hash, [&](const DictEntry& entry) {
+    if (entry.hash != *hash || entry.key.is_absent()) return false;
+    likeness = plain_likeness(entry.key, key);
+    return likeness != Likeness::Different;
+  });
+  return likeness != Likeness::Unknown ? std::optional(found) : std::nullopt;
+}
+
+}  // namespace eml::rt
