@@ -1,0 +1,1 @@
+../../embedded/python/translation.py
