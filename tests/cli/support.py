@@ -19,6 +19,8 @@ WITH_PYTHON = {"EML_PYTHON": CPYTHON or sys.executable}
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 needs_cpython = unittest.skipUnless(CPYTHON, "needs CPython 3.14 in $CPYTHON")
+_probe = subprocess.run([EML, "run", "--engine=native", "-c", "import keyword"], capture_output=True, check=False)
+needs_library = unittest.skipIf(_probe.returncode, "needs a build with CPython's library")
 needs_sandbox = unittest.skipIf("EML_SANITIZED" in os.environ, "the sandbox refuses the sanitizers' system calls")
 
 
@@ -42,7 +44,8 @@ class CliTest(unittest.TestCase):
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
 
     def environment(self, env=None):
-        return os.environ | {"EML_PYTHON": "/nonexistent/python"} | (env or {})
+        unset = {"VIRTUAL_ENV": "", "CONDA_PREFIX": "", "PYTHONPATH": ""}
+        return os.environ | unset | {"EML_PYTHON": "/nonexistent/python"} | (env or {})
 
     def eml(self, *words, status=0, stdin="", env=None, **options):
         """Runs the binary in the scratch folder, checks its exit status, and returns the finished process."""

@@ -18,7 +18,7 @@ class CheckTest(CliTest):
             "ok: a.eml (2 EML lines, 1 Python lines), engine: native\n",
         )
         self.assertRegex(
-            self.eml("check", self.write("b.eml", "1^0\nimport socket\n")).stdout, "python.*b.eml:2.*socket"
+            self.eml("check", self.write("b.eml", "1^0\nimport sqlite3\n")).stdout, "python.*b.eml:2.*sqlite3"
         )
 
     def test_an_error_shows_its_place_line_caret_and_fix(self):

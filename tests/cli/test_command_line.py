@@ -40,7 +40,7 @@ class CommandLineTest(CliTest):
             (["run", "--engine=fast", "a.eml"], "auto|native|python"),
             (["run", "--fast", "a.eml"], "unknown flag --fast"),
             (["run", "missing.eml"], "cannot read missing.eml: No such file"),
-            (["run", "."], "Is a directory"),
+            (["run", "."], "holds no __main__"),
             (["studio", "--port=99999"], "from 0 to 65535"),
         ]:
             with self.subTest(words):
@@ -86,7 +86,7 @@ class CommandLineTest(CliTest):
         for typed, expected in [
             ("tra", {"trace", "transpile"}),
             ("help tra", {"trace", "transpile"}),
-            ("run --s", {"--sandbox"}),
+            ("run --s", {"--sandbox", "--stdin"}),
             ("ast --o", {"--out"}),
             ("run --jit = a", {"always"}),
             ("check --std = 1", {"1.0"}),

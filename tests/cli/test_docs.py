@@ -28,12 +28,18 @@ class DocsTest(CliTest):
                         self.assertEqual(self.eml("run", "example.eml", env=WITH_PYTHON).stdout, output)
 
     def test_tables(self):
-        rows = "".join(TABLE.findall((ROOT / "docs/language.md").read_text(encoding="utf-8"))).splitlines()
+        pages = [(ROOT / page).read_text(encoding="utf-8") for page in ["docs/language.md", "embedded/guide.md"]]
+        rows = "".join(TABLE.findall("".join(pages))).splitlines()
         self.assertGreater(len(rows), 20)
         for row in rows:
             with self.subTest(row):
                 _, eml, python = ROW.match(row).groups()
                 self.assertEqual(self.eml("transpile", "-", stdin=eml).stdout.splitlines()[-1], python)
+
+    def test_the_guide_for_agents(self):
+        guide = (ROOT / "embedded/guide.md").read_text(encoding="utf-8")
+        ((eml, _, output),) = EXAMPLE.findall(guide)
+        self.assertEqual(self.eml("run", self.write("example.eml", eml)).stdout, output)
 
     def test_every_diagnostic_code_is_listed(self):
         page = (ROOT / "docs/language.md").read_text(encoding="utf-8")

@@ -2,14 +2,16 @@ import os
 import pty
 import select
 import signal
+import subprocess
+import textwrap
 
-from support import EML, CliTest
+from support import EML, CliTest, needs_library
 
 
 class ReplTest(CliTest):
-    def open_terminal(self):
+    def open_terminal(self, locale="C"):
         """Starts plain `eml` on a pseudo-terminal."""
-        environment = self.environment({"XDG_STATE_HOME": str(self.folder), "TERM": "xterm", "LC_ALL": "C"})
+        environment = self.environment({"XDG_STATE_HOME": str(self.folder), "TERM": "xterm", "LC_ALL": locale})
         self.child, self.terminal = pty.fork()
         if self.child == 0:
             os.chdir(self.folder)
@@ -19,7 +21,7 @@ class ReplTest(CliTest):
 
     def type(self, keys, until="eml> "):
         """Returns what appears up to the next prompt."""
-        os.write(self.terminal, keys.encode())
+        os.write(self.terminal, keys.encode(errors="surrogateescape"))
         seen = b""
         while until.encode() not in seen:
             self.assertTrue(select.select([self.terminal], [], [], 30)[0], f"waiting for {until!r} after {seen!r}")
@@ -82,3 +84,78 @@ class ReplTest(CliTest):
         done = self.eml("repl", stdin="list^+[1]\nlist^0\nlist^+(list + [2])\ndel list\nlist\n")
         self.assertEqual(done.stdout, "[1]\n[1, 2]\n<class 'list'>\n")
         self.assertEqual(self.eml("repl", stdin="1 => lst\n2 => `list`\nlist\n").stdout, "2\n")
+
+    def test_the_last_value(self):
+        self.assertEqual(self.eml("repl", stdin="6 * 7\nNone\n_ + 1\n1 => _\n9\n_\n").stdout, "42\n43\n9\n1\n")
+
+    @needs_library
+    def test_help(self):
+        text = "help\ndef f(a, b=2):\n    'Adds up.'\n\nhelp(f)\n3 => help\nhelp\nexit\n1\n"
+        done = self.eml("repl", stdin=text)
+        self.assertRegex(done.stdout, r"(?s):python CODE.*f\(a, b=2\)\n +Adds up\..*\n3\n$")
+
+    PASTED = (
+        "class A:\n    def f(self):\n        return 1\n\n    # more\n    \n    def g(self):\n"
+        "        return 'a\tb'\n\n\nif 0:\n    pass\n\nelse:\n    len(A().g()) * 111 + A().f()^0\n\n"
+    )
+
+    def test_blank_lines_inside_a_pasted_block(self):
+        self.open_terminal()
+        self.assertNotIn("E_", self.type(self.PASTED.replace("\n", "\r"), until="334"))
+        # The prompt may not be back yet, and the terminal would swallow a Ctrl-D typed before it.
+        self.leave("raise SystemExit\r")
+
+    def test_blank_lines_inside_a_piped_block(self):
+        text = self.PASTED + "for i in [1:1]:\n    input()^0\n\nits input\n"
+        self.assertEqual(self.eml("repl", stdin=text).stdout, "334\nits input\n")
+        with open(self.folder / self.write("lines", text.encode())) as file:
+            done = subprocess.run([EML, "repl"], stdin=file, capture_output=True, check=True, timeout=60)
+        self.assertEqual(done.stdout, b"334\nits input\n")
+
+    @needs_library
+    def test_top_level_await(self):
+        done = self.eml("repl", stdin=textwrap.dedent("""
+            import asyncio
+            async def later():
+                return asyncio.create_task(asyncio.sleep(0.01, 7))
+
+            await later() => task
+            await task * 6
+            await asyncio.wait_for(asyncio.sleep(50), 0)
+            async with asyncio.Lock():
+                _^0
+
+            def f():
+                await task
+
+            """))
+        self.assertEqual(done.stdout, "42\n42\n")
+        self.assertRegex(done.stderr, "(?s)TimeoutError.*'await' belongs inside")
+
+    def test_starting_with_a_file(self):
+        self.write("lib/helper.eml", "5 => five\n")
+        self.write("lib/a.eml", "import sys\ncount^+len(sys.argv)\n1 / 0\n")
+        done = self.eml("repl", "lib/a.eml", "--", "x", stdin="count^+1\nimport helper\ncount * helper.five\n")
+        self.assertEqual(done.stdout, "15\n")
+        self.assertIn("ZeroDivisionError", done.stderr)
+        self.assertEqual(self.eml("repl", self.write("b.py", "x = 5 ^ 3\n"), stdin="x^+1\nx\n").stdout, "7\n")
+        self.assertIn("E_PARSE", self.eml("repl", self.write("c.eml", "x = 1\n"), status=1).stderr)
+
+    def test_a_refused_import_spoils_nothing(self):
+        self.write("matrix.eml", "<M>([[1]]) => m\n")
+        self.write("late.eml", "__import__('_sql' + 'ite3')\n")
+        self.write("direct.eml", "import sqlite3\n")
+        for module in ["matrix", "late", "direct", "sqlite3"]:
+            with self.subTest(module):
+                done = self.eml("repl", stdin=f"import {module}\nimport math\nmath.isqrt(49)\nimport {module}\n8\n")
+                self.assertEqual((done.stdout, done.stderr.count("not available natively")), ("7\n8\n", 2))
+
+    @needs_library
+    def test_text_survives_any_locale(self):
+        for locale in ["POSIX", "xx_XX.ISO-8859-1"]:
+            with self.subTest(locale):
+                self.open_terminal(locale)
+                self.type("import locale; locale.setlocale(locale.LC_ALL, 'C') => _\r")
+                self.assertIn(r"'\xe9\xd7\u03a3\U0001f600'", self.type("ascii('é×Σ😀')^0\r"))
+                self.assertIn("\n233\n", self.type("ord('\udce9')\r"))
+                self.leave()

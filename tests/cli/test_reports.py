@@ -81,7 +81,7 @@ class ReportTest(CliTest):
         self.assertIn("a.eml", self.eml("bugs", "a.eml", "--trace", "a.eml", status=1).stderr)
 
     def test_bugs_places_a_crash_on_either_engine(self):
-        for first_line in ["pass", "import socket"]:
+        for first_line in ["pass", "import sqlite3"]:
             source = f"{first_line}\ndef f():\n    1^0\n    return [][0]\nf()\n"
             [bug] = self.report("bugs", source, "--run", "--json", status=1, env=WITH_PYTHON)["bugs"]
             self.assertEqual((bug["code"], bug["message"]), ("RUNTIME_IndexError", "list index out of range"))

@@ -1,7 +1,8 @@
+import re
 import signal
 import subprocess
 
-from support import ROOT, WITH_PYTHON, CliTest, needs_cpython, needs_sandbox
+from support import ROOT, WITH_PYTHON, CliTest, needs_library, needs_sandbox
 
 
 class BothEngines:
@@ -45,7 +46,8 @@ class BothEngines:
             except ZeroDivisionError as error:
                 raise KeyError("share") from error
         """)
-        self.assertEqual(self.run_file("a.eml", status=1).stderr, (
+        # Only the native engine knows the columns to put markers under.
+        self.assertEqual(re.sub(r"(?m)^ +[~^]+\n", "", self.run_file("a.eml", status=1).stderr), (
             'Traceback (most recent call last):\n  File "a.eml", line 5, in <module>\n    helper.share(0)^0\n'
             '  File "helper.eml", line 5, in share\n    10 / n => part\nZeroDivisionError: division by zero\n\n'
             "The above exception was the direct cause of the following exception:\n\n"
@@ -64,6 +66,50 @@ class BothEngines:
         done = self.run_file(self.write("a.eml", "1^0\nimport helper\n"), status=1)
         self.assertEqual(done.stdout, "")
         self.assertIn("helper.eml:1:", done.stderr)
+
+    @needs_library
+    def test_worker_processes(self):
+        self.write("shapes/__init__.eml", "def cube(n):\n    return n^3\n")
+        self.write("a.eml", """
+            import multiprocessing
+            from shapes import cube
+            def square(n):
+                return n^2
+            if __name__ = "__main__":
+                multiprocessing.get_start_method()^0
+                for method in ["fork", "spawn", "forkserver"]:
+                    with multiprocessing.get_context(method).Pool(1) as pool:
+                        (pool.map(square, [1:3]) + pool.map(cube, [2]))^0
+        """)
+        self.assertEqual(self.run_file("a.eml").stdout, "fork\n" + "[1, 4, 9, 8]\n" * 3)
+
+    def test_files_that_have_the_names_of_standard_modules(self):
+        for name in ["ast.py", "types.py", "heapq.eml", "time.py", "abc.py"]:
+            self.write(name, "print('mine')\n" if name.endswith(".py") else "'mine'^0\n")
+        self.write("a.eml", "import ast, types, heapq, time\n")
+        self.assertEqual(self.run_file("a.eml").stdout, "mine\n" * 3)
+
+    @needs_library
+    def test_a_module_a_command_and_a_folder(self):
+        self.write("tool/__init__.py", "BASE = 3\n")
+        self.write("tool/__main__.eml", "import sys, tool\n[__name__, tool.BASE^2, sys.argv[1:]]^0\n")
+        shown = "['__main__', 9, ['--jit=off', '-m']]\n"
+        self.assertEqual(self.run_file("-m", "tool", "--jit=off", "-m").stdout, shown)
+        self.write("app/__main__.eml", "from sibling import x\nx^0\n")
+        self.write("app/sibling.py", "x = 5\n")
+        self.assertEqual(self.run_file("app").stdout, "5\n")
+        self.assertEqual(self.run_file("-c", "import sys; print(3^2, sys.argv)", "-x").stdout, "1 ['-c', '-x']\n")
+        self.assertEqual(self.run_file("--eml", "-c", "print(3^2)").stdout, "9\n")
+        self.assertIn("No module named absent", self.run_file("-m", "absent", status=1).stderr)
+
+    def test_new_flags_after_the_file_are_the_programs(self):
+        self.write("a.eml", "import sys\nsys.argv[1:]^0\n")
+        self.assertEqual(self.run_file("a.eml", "-m", "x", "--eml").stdout, "['-m', 'x', '--eml']\n")
+
+    def test_a_declared_encoding(self):
+        self.write("helper.py", b"# coding: cp1252\nsign = '\x80'\n")
+        self.write("a.py", b"# -*- coding: latin-1 -*-\nimport helper\nprint('\xe9', helper.sign)\n")
+        self.assertEqual(self.run_file("a.py").stdout, "é €\n")
 
 
 class NativeTest(BothEngines, CliTest):
@@ -96,9 +142,10 @@ class NativeTest(BothEngines, CliTest):
                 self.assertEqual((bool(done.stdout), done.stderr), (True, ""))
 
     def test_the_audit_example_prints_what_its_page_shows(self):
-        shown = (ROOT / "docs/seams.md").read_text(encoding="utf-8").split("| head -8\n")[1].split("```")[0]
+        shown = (ROOT / "docs/seams.md").read_text(encoding="utf-8").split("orders.csv\n")[1].split("```")[0]
         done = self.run_file(ROOT / "examples/audit/audit.eml", ROOT / "examples/audit/orders.csv", status=1)
-        self.assertEqual(done.stdout[: len(shown)], shown)
+        self.assertEqual(done.stdout, shown)
+        self.assertIn("dedup loses 4500 only after tidy", self.read("audit.html"))
 
     def test_seams_written_out_works_in_plain_python(self):
         self.eml("transpile", "--module", "seams", "--out", "seams.py")
@@ -112,85 +159,9 @@ class PythonTest(BothEngines, CliTest):
     def test_a_signal_passes_through(self):
         self.run_file(self.write("a.eml", "import os\nos.kill(os.getpid(), 15)\n"), status=-signal.SIGTERM)
 
-    def test_worker_processes(self):
-        self.write("a.eml", """
-            import multiprocessing
-            def square(n):
-                return n^2
-            if __name__ = "__main__":
-                with multiprocessing.Pool(2) as pool:
-                    pool.map(square, [1:3])^0
-        """)
-        self.assertEqual(self.run_file("a.eml").stdout, "[1, 4, 9]\n")
-
     def test_the_working_folder_does_not_hide_modules(self):
         self.write("ast.py", "raise SystemExit(9)\n")
         self.assertEqual(self.run_file(self.write("app/a.eml", "1^0\n")).stdout, "1\n")
-
-
-class ChoiceTest(CliTest):
-    def test_refusals_name_the_construct_and_line_before_anything_runs(self):
-        for code, construct in [
-            ("async def f():\n    pass", "async def"),
-            ("import sqlite3", "module sqlite3"),
-            ("from os.path import join", "module os.path"),
-            ("<M>([[1]])^T => m", "numpy"),
-            ("eval('1')", "the builtin eval"),
-            ("class A(metaclass=type):\n    pass", "a metaclass"),
-            ("class A: None => __del__", "__del__"),
-            ("1, int => n, n.__class__", "changing a class"),
-            ("class A: int => __class__", "__class__"),
-            ("import sys; sys.settrace(None)", "sys.settrace"),
-            ("from sys import settrace", "sys.settrace"),
-            ("(lambda: 0).__code__", "function.__code__"),
-            ("getattr([], '__reduce_ex__')", "__reduce_ex__"),
-        ]:
-            with self.subTest(code):
-                done = self.eml("run", "--engine=native", self.write("a.eml", f"1^0\n{code}\n"), status=1)
-                self.assertEqual(done.stdout, "")
-                self.assertRegex(done.stderr, r"^eml: a.eml:2: .* is not available natively\n$")
-                self.assertIn(construct, done.stderr)
-
-    def test_names_of_the_programs_own_stay_native(self):
-        self.write("a.eml", """
-            def eval(text):
-                return text
-            class Job:
-                def __init__(self):
-                    super().__init__()
-                    "x" => self.gi_frame
-            def typed(n: memoryview):
-                return n
-            [eval(1), Job().gi_frame, typed(2), hasattr([], "no_such_thing")]^0
-        """)
-        self.assertEqual(self.eml("run", "a.eml").stdout, "[1, 'x', 2, False]\n")
-
-    def test_a_gap_at_run_time_cannot_be_caught(self):
-        self.write("a.eml", """
-            import sys
-            try:
-                getattr(sys, "set" + "trace")
-            except BaseException:
-                "caught"^0
-        """)
-        done = self.eml("run", "a.eml", status=1)
-        self.assertEqual(done.stdout, "")
-        self.assertIn("--engine=python", done.stderr)
-
-    def test_auto_hands_over_or_says_why_it_cannot(self):
-        self.write("a.eml", "import fractions\nfractions.Fraction(2, 4)^0\n")
-        self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "1/2\n")
-        self.assertRegex(self.eml("run", "a.eml", status=1).stderr, "module fractions.*EML_PYTHON")
-
-    def test_a_file_that_hides_a_standard_module_wins_as_in_python(self):
-        self.write("heapq.eml", "'mine' => origin\n")
-        self.write("a.eml", "import heapq\nheapq.origin^0\n")
-        self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "mine\n")
-
-    @needs_cpython
-    def test_numpy(self):
-        self.write("a.eml", "<M>([[1, 2], [3, 4]]) => m\n(m^T).tolist()^0\n")
-        self.assertEqual(self.eml("run", "a.eml", env=WITH_PYTHON).stdout, "[[1, 3], [2, 4]]\n")
 
 
 @needs_sandbox
@@ -220,6 +191,31 @@ class SandboxTest(CliTest):
         self.write("helper.eml", "1^0\n")
         self.assertIn("PermissionError", self.sandboxed("open('helper.eml').read()^0\n").stderr)
         self.assertIn("PermissionError", self.sandboxed("open('new.txt', 'w')\n").stderr)
-        for module in ["helper", "subprocess"]:
+        for module in ["helper", "sqlite3"]:
             self.assertIn("the sandbox has no Python", self.sandboxed(f"import {module}\n").stderr)
         self.assertEqual(self.files(), ["a.eml", "helper.eml"])
+
+    @needs_library
+    def test_the_library_reaches_no_file_process_or_network(self):
+        self.write("secret.py", "print('read')\n")
+        for attempt in [
+            "os.listdir('.')", "os.stat('secret.py')", "os.open('new', os.O_CREAT)", "os.mkdir('new')", "os.fork()",
+            "os.system('true')", "subprocess.run(['true'])", "socket.socket()", "pathlib.Path('secret.py').read_text()",
+            f"_eml.load_code('{self.folder}/secret.py')", "os.kill(os.getppid(), 0)",
+        ]:
+            with self.subTest(attempt):
+                done = self.sandboxed(f"import _eml, os, pathlib, socket, subprocess\n{attempt}\n")
+                self.assertIn("PermissionError", done.stderr)
+        done = self.sandboxed(f"import sys\nsys.path.append('{self.folder}')\nif True:\n    import secret\n")
+        self.assertIn("ModuleNotFoundError", done.stderr)
+        self.assertEqual(self.files(), ["a.eml", "secret.py"])
+
+    @needs_library
+    def test_threads_and_asyncio_work(self):
+        done = self.sandboxed("""
+            import asyncio, re
+            async def main():
+                return await asyncio.to_thread(re.sub, "a+", "-", "baaad")
+            asyncio.run(main())^0
+        """, 0)
+        self.assertEqual((done.stdout, done.stderr), ("b-d\n", ""))

@@ -1,9 +1,12 @@
 """What programs' files and standard streams do when the system gets in the way."""
 
+import os
 import signal
 import subprocess
+import time
+import unittest
 
-from support import CliTest
+from support import EML, CliTest, needs_library
 
 BUFFERED = {"PYTHONUNBUFFERED": ""}
 
@@ -64,3 +67,79 @@ class Streams(CliTest):
                 process.send_signal(signal.SIGINT)
                 self.assertEqual(process.wait(timeout=20), 0)
                 self.assertEqual(process.stdout.read(), "woken\n")
+
+    def test_a_second_interrupt_ends_one_long_operation(self):
+        process = self.start("run", self.write("a.py", 'print("ready", flush=True)\nbase = 9\nbase ** 9 ** 9\n'))
+        self.assertEqual(process.stdout.readline(), "ready\n")
+        while process.poll() is None:
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.01)
+        self.assertEqual(process.returncode, 130)
+
+    def test_input_that_came_non_blocking_is_waited_for(self):
+        reader, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        self.write("a.py", 'import sys\nprint("ready", flush=True)\nprint([input(), sys.stdin.read()])\n')
+        with subprocess.Popen([EML, "run", "a.py"], cwd=self.folder, stdin=reader, stdout=subprocess.PIPE) as process:
+            os.close(reader)
+            process.stdout.readline()
+            for part in (b"one\n", b"two"):
+                time.sleep(0.05)
+                os.write(writer, part)
+            os.close(writer)
+            self.assertEqual(process.stdout.read(), b"['one', 'two']\n")
+
+    def test_the_encoding_of_the_streams_can_be_chosen(self):
+        self.write("a.py", 'import sys\nprint("é€", sys.stdout.encoding, sys.stdin.errors)\n')
+        done = self.eml("run", "a.py", env={"PYTHONIOENCODING": "ascii:backslashreplace"})
+        self.assertEqual(done.stdout, "\\xe9\\u20ac ascii backslashreplace\n")
+
+    def test_a_file_in_a_dead_cycle_loses_no_output(self):
+        self.write("a.py", """
+            import gc
+            file = open("out", "w")
+            file.write("kept")
+            file.buffer.raw.owner = file
+            del file
+            gc.collect()
+            print(open("out").read())
+        """)
+        self.assertEqual(self.eml("run", "a.py").stdout, "kept\n")
+
+    @unittest.skipIf("EML_SANITIZED" in os.environ, "the sanitizers' realloc always copies")
+    def test_reading_a_whole_file_needs_its_size_once(self):
+        size = 48 << 20
+        self.write("large", b"a line\r\n" * (size // 8))
+        for mode in ("rb", "r"):
+            self.write("a.py", f"""
+                def peak():
+                    return int(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1]) << 10
+                before = peak()
+                content = open("large", "{mode}").read()
+                print(peak() - before)
+            """)
+            self.assertLess(int(self.eml("run", "a.py").stdout), 1.3 * size)
+
+    @needs_library
+    def test_a_daemon_thread_that_is_printing_does_not_spoil_the_exit(self):
+        self.write("a.py", """
+            import itertools, threading, time
+            def count():
+                for number in itertools.count():
+                    print(number, end="\\n", flush=True)
+            threading.Thread(target=count, daemon=True).start()
+            time.sleep(0.02)
+        """)
+        done = self.eml("run", "a.py", env=BUFFERED)
+        numbers = done.stdout.split()
+        self.assertEqual((numbers, done.stderr), ([str(number) for number in range(len(numbers))], ""))
+
+    @needs_library
+    def test_a_gap_in_a_thread_wakes_and_ends_the_main_one(self):
+        self.write("a.py", """
+            import threading
+            def load():
+                import sqlite3
+            threading.Thread(target=load).start()
+            threading.Event().wait()
+        """)
+        self.assertIn("not available natively", self.eml("run", "--engine=native", "a.py", status=1).stderr)

@@ -1,6 +1,6 @@
 import json
 
-from support import WITH_PYTHON, CliTest
+from support import WITH_PYTHON, CliTest, needs_library
 
 ENVELOPE = ["stream", "proto", "seq", "ts", "type", "mono"]
 
@@ -101,12 +101,12 @@ table => table.default_factory
             ("equiv", "interp", "python", "hi\n", "hi\n", True), ("python:exit", 0),
         ])
 
+    @needs_library
     def test_run_copies_temporal_events(self):
         code = "@temporal_loop(max_wait=1)\nasync def f():\n    return await temporal_wait(1)\nrun_temporal(f)^0\n"
         events = self.brief(code, "--run", env=WITH_PYTHON)
-        self.assertEqual(events[3], ("python:stdout", "True\n"))
-        self.assertEqual([event[0] for event in events[4:]], [
-            "temporal:start", "temporal:resolved", "temporal:done", "python:exit",
+        self.assertEqual([event[0] for event in events[-5:]], [
+            "equiv", "temporal:start", "temporal:resolved", "temporal:done", "python:exit",
         ])
 
     def test_run_without_python_warns(self):

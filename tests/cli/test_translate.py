@@ -124,7 +124,6 @@ class TranslateTest(CliTest):
         self.write("b.eml", "1^0\n")
         self.assertEqual(self.eml("transpile", "a.eml", "--out", "a.py", status=1).stdout, "")
         self.eml("transpile", "b.eml", "--out", "./b.eml", status=1)
-        self.assertIn("E_CPP_UNSUPPORTED", self.eml("transpile", "b.eml", "--target", "cpp", status=1).stderr)
         self.assertEqual((self.files(), self.read("b.eml")), (["a.eml", "b.eml"], "1^0\n"))
 
     def test_roundtrip_shows_its_steps(self):

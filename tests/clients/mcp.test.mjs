@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
+import { fileURLToPath } from "node:url";
 
+import { Client as NewClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as NewTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
@@ -12,19 +16,19 @@ const client = new Client({ name: "test", version: "1" });
 before(() => client.connect(new StdioClientTransport({ command: eml, args: ["mcp"] })));
 after(() => client.close());
 
-async function call(name, source) {
-  const reply = await client.callTool({ name, arguments: { source } });
+async function call(name, source, more = {}, caller = client) {
+  const reply = await caller.callTool({ name, arguments: { source, ...more } });
   assert.equal(reply.isError, false);
   assert.deepEqual(JSON.parse(reply.content[0].text), reply.structuredContent);
   return reply.structuredContent;
 }
 
-test("offers the seven tools", async () => {
+test("offers the tools", async () => {
   assert.equal(client.getServerVersion().name, "eml");
   assert.deepEqual((await client.listTools()).tools.map(({ name }) => name),
-    ["parse", "transpile_python", "transpile_eml", "interpret", "trace", "roundtrip", "health"]);
+    ["parse", "transpile_python", "transpile_eml", "interpret", "trace", "roundtrip", "health", "run_python", "check", "format"]);
   const { tool, input_hash: hash, result } = await call("health");
-  assert.deepEqual([tool, hash, result.status, result.tools.length], ["eml.tools/health", "", "healthy", 6]);
+  assert.deepEqual([tool, hash, result.status, result.tools.length], ["eml.tools/health", "", "healthy", 9]);
 });
 
 test("wraps each answer in the envelope", async () => {
@@ -61,8 +65,8 @@ test("runs and traces", async () => {
 test("reports what it cannot do", async () => {
   const broken = await call("transpile_python", "1^0\nx = 5\n");
   assert.deepEqual([broken.ok, broken.errors[0].code, broken.errors[0].position.line], [false, "E_PARSE", 2]);
-  const deferred = await call("interpret", "import subprocess\n");
-  assert.deepEqual([deferred.ok, deferred.errors, deferred.result.unsupported], [false, [], ["module subprocess"]]);
+  const deferred = await call("interpret", "import sqlite3\n");
+  assert.deepEqual([deferred.ok, deferred.errors, deferred.result.unsupported], [false, [], ["module sqlite3"]]);
   assert.equal((await call("interpret", "open('notes.txt')\n")).errors[0].code, "PermissionError");
   for (const [source, code] of [
     ["😀".repeat(10001), "E_PAYLOAD_TOO_LARGE"], [`# ${"(".repeat(257)}`, "E_RESOURCE_LIMIT"],
@@ -94,3 +98,75 @@ test("carries on after malformed messages", () => {
   assert.deepEqual(replies.map((line) => JSON.parse(line)).map(({ id, error }) => [id, error?.code]),
     [[null, -32700], [null, -32700], [null, -32600], [1, -32601], ["a", undefined]]);
 });
+
+async function connect(context, other, Transport, ...flags) {
+  await other.connect(new Transport({ command: eml, args: ["mcp", ...flags] }));
+  context.after(() => other.close());
+  return other;
+}
+
+test("runs Python", async () => {
+  assert.deepEqual((await call("run_python", "import sys\nprint(5 ^ 3)\nsys.stderr.write('e')\n[input()]", { stdin: "é\n" })).result,
+    { output: "6\n", errors: "e", status: 0, value: "['é']" });
+  assert.equal((await call("run_python", "x = 2**5000")).result.value, null);
+  assert.equal((await call("run_python", "raise SystemExit(3)")).result.status, 3);
+  const { ok, result, errors } = await call("run_python", "print(1)\n1 / 0\n");
+  assert.deepEqual([ok, result.output, result.status, errors[0].code], [false, "1\n", 1, "ZeroDivisionError"]);
+  assert.match(result.errors, /line 2, in <module>\n {4}1 \/ 0/);
+  assert.match((await call("run_python", "1 => x")).result.errors, /SyntaxError: invalid syntax/);
+  assert.equal((await call("run_python", "import numpy")).errors[0].code, "E_UNSUPPORTED");
+  assert.equal((await client.callTool({ name: "run_python", arguments: { source: "", stdin: 1 } })).isError, true);
+});
+
+test("checks and formats", async () => {
+  const checked = await call("check", "missing^0\n");
+  assert.deepEqual([checked.ok, checked.warnings[0].code, checked.result.engine], [true, "W_UNDEFINED_NAME", "native"]);
+  assert.equal((await call("check", "x = 5\n")).errors[0].code, "E_PARSE");
+  assert.equal((await call("check", "import sqlite3\nx = 5\n", { language: "python" })).result.engine, "python");
+  assert.deepEqual((await call("format", "1+2=>x  # kept\n")).result, { eml: "1 + 2 => x  # kept\n", changed: true });
+  assert.equal((await call("format", "SUM(i, i in [1:2])^0\n", { symbols: "unicode" })).result.eml[0], "Σ");
+  assert.equal((await call("format", "(")).ok, false);
+});
+
+test("offers the guide", async () => {
+  const [{ uri }] = (await client.listResources()).resources;
+  assert.match((await client.readResource({ uri })).contents[0].text, /^# EML in one page/);
+  await assert.rejects(client.readResource({ uri: "eml://nothing" }), { code: -32002 });
+});
+
+test("takes limits and files", async (context) => {
+  const file = fileURLToPath(import.meta.url);
+  const limited = await connect(context, new Client({ name: "test", version: "1" }), StdioClientTransport,
+    "--max-steps=50", "--memory=32", "--max-output=4000", "--timeout=30", "--file", file);
+  const run = (source) => call("run_python", source, {}, limited);
+  assert.equal((await run(`len(open(${JSON.stringify(file)}, "rb").read())`)).result.value, `${readFileSync(file).length}`);
+  assert.equal((await run("for i in range(99): pass")).errors[0].code, "StepLimitExceeded");
+  assert.equal((await run("b'x' * (64 << 20)")).errors[0].code, "MemoryError");
+  assert.equal((await run("print('x' * 5000)")).result.output.length, 4000);
+  assert.deepEqual((await call("health", "", {}, limited)).result.limits.readable_files, [file]);
+});
+
+test("answers a ping and a cancellation during a run", { timeout: 60000 }, async (context) => {
+  const patient = await connect(context, new Client({ name: "test", version: "1" }), StdioClientTransport, "--timeout=600");
+  const controller = new AbortController();
+  const endless = patient.callTool({ name: "run_python", arguments: { source: "while True: pass" } }, undefined,
+    { signal: controller.signal });
+  await patient.ping();
+  controller.abort();
+  await assert.rejects(endless);
+  assert.equal((await call("run_python", "1 + 1", {}, patient)).result.value, "2");
+});
+
+for (const [mode, revision] of [[{ pin: "2026-07-28" }, "2026-07-28"], ["auto", "2026-07-28"], ["legacy", "2025-11-25"]]) {
+  test(`speaks ${revision} to the newest client, in mode ${JSON.stringify(mode)}`, { timeout: 60000 }, async (context) => {
+    const newest = await connect(context, new NewClient({ name: "test", version: "1" }, { versionNegotiation: { mode } }),
+      NewTransport, "--timeout=600");
+    assert.deepEqual([newest.getNegotiatedProtocolVersion(), newest.getServerVersion().name], [revision, "eml"]);
+    assert.equal((await newest.listTools()).tools.length, 10);
+    const [{ uri }] = (await newest.listResources()).resources;
+    assert.equal((await newest.readResource({ uri })).contents[0].mimeType, "text/markdown");
+    assert.deepEqual((await newest.listResourceTemplates()).resourceTemplates, []);
+    await assert.rejects(newest.callTool({ name: "run_python", arguments: { source: "while True: pass" } }, { timeout: 100 }));
+    assert.equal((await call("run_python", "5 ^ 3", {}, newest)).result.value, "6");
+  });
+}

@@ -7,6 +7,7 @@ import functools  # noqa: F401
 import heapq  # noqa: F401
 import itertools  # noqa: F401
 import operator  # noqa: F401
+import weakref  # noqa: F401  # CPython's `copy` imports it, and get_cache_token() counts the class that it registers
 
 
 class Plain:

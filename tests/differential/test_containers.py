@@ -59,7 +59,7 @@ KEYWORDS |= {"deque": "iterable maxlen", "repeat": "object times", "product": "r
 
 # These differ for a reason that docs/engines.md gives.
 SKIPPED_NAMES = set("__annotate__ __class__ __dict__ __doc__ __hash__ __module__".split())
-SKIPPED_NAMES |= {"__text_signature__", "__type_params__"}
+SKIPPED_NAMES |= {"__text_signature__", "__type_params__", "__vectorcalloffset__"}
 # Leaving out these gaps, which every object has, saves a run for each.
 COMMON_GAPS = set("__dir__ __getstate__ __reduce__ __reduce_ex__ __sizeof__ __subclasshook__".split())
 EXCUSES = [
@@ -183,10 +183,7 @@ class ContainersTest(unittest.TestCase):
             with self.subTest(source):
                 names = [name for name in dir(evaluate(source)) if name not in SKIPPED_NAMES | COMMON_GAPS]
                 native = native_names(source, names)
-                self.assertEqual(
-                    [name for name in names if name[0] != "_" and name not in native],
-                    ["characters_written"] * source.startswith("OSError"),
-                )
+                self.assertEqual([name for name in names if name[0] != "_" and name not in native], [])
                 self.compare([exercise_attribute(source, name) for name in native])
 
     def test_operators(self):

@@ -13,8 +13,7 @@ ENDLESS = [
     "class A:\n    x = property(operator.attrgetter('x'))\nA().x",
     "class A:\n    pass\nA.__new__ = A\nA()",
     "p = property()\np.__init__(p)\np.__name__",
-    "s = staticmethod(len)\ns.__init__(s)\ns.__name__",
-    "m = len\nfor _ in range(10**6):\n    m = classmethod(m).__get__(1)\nhash(m)",
+    "m = len\nfor _ in range(10**6):\n    m = types.MethodType(m, 1)\nhash(m)",
     "rows = []\nfor _ in range(10**5):\n    rows = csv.reader(rows, dialect)\nnext(rows)",
 ]
 
@@ -80,9 +79,13 @@ class SurvivalTest(unittest.TestCase):
     def test_endless_native_recursion(self):
         for source in ENDLESS:
             with self.subTest(source):
-                done = run_source("import csv, operator\ndialect = csv.get_dialect('excel')\n" + source)
+                done = run_source("import csv, operator, types\ndialect = csv.get_dialect('excel')\n" + source)
                 self.assertEqual(done.returncode, 1)
                 self.assertIn("RecursionError: Stack overflow", done.stderr)
+
+    def test_a_static_method_that_wraps_itself_keeps_its_name(self):
+        done = run_source("s = staticmethod(len)\ns.__init__(s)\nprint(s.__name__)")
+        self.assertEqual((done.returncode, done.stdout), (0, "len\n"), done.stderr)
 
     def test_gmp_without_memory(self):
         done = run_source(STARVED, preexec_fn=limit_memory)

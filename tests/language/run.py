@@ -1,11 +1,13 @@
 """Runs each TOPIC/NAME.eml or NAME.py that has a NAME.out, natively and on every tier, and compares the output.
 
 A test must exit with 0, unless a NAME.err holds what it writes to standard error before it fails.
+A folder NAME that holds a `__main__` is a test too. Those in tests/library need CPython's library in the binary.
 """
 
 import argparse
 import difflib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -23,11 +25,30 @@ MODES = {
 }
 
 
+def is_python(test):
+    return not any(test.rglob("*.eml")) if test.is_dir() else test.suffix == ".py"
+
+
+def is_test(path):
+    is_program = any(path.glob("__main__.*")) if path.is_dir() else path.suffix in (".eml", ".py")
+    return is_program and path.with_suffix(".out").exists()
+
+
+def has_library():
+    probe = [EML, "run", "--engine=native", "-c", "import keyword"]
+    return subprocess.run(probe, capture_output=True, check=False).returncode == 0
+
+
+def without_markers(errors):
+    """A build without the library, and Python running EML, put no markers under a traceback's lines."""
+    return re.sub(rb"(?m)^ +[~^]+\n", b"", errors)
+
+
 def execute(test, mode):
     if mode != "oracle":
         command = [EML, "run", "--engine=native", test]
     else:
-        command = [sys.executable, test] if test.suffix == ".py" else [EML, "run", "--engine=python", test]
+        command = [sys.executable, test] if is_python(test) else [EML, "run", "--engine=python", test]
     with tempfile.TemporaryDirectory() as scratch:
         return subprocess.run(
             command, cwd=scratch, env=os.environ | MODES[mode], stdin=subprocess.DEVNULL, capture_output=True,
@@ -45,11 +66,10 @@ def fault(test, mode):
         done = execute(test, mode)
     except subprocess.TimeoutExpired:
         return "no answer in 60 s"
-    errors = done.stderr.replace(os.fsencode(test.parent) + b"/", b"")
+    errors = without_markers(done.stderr.replace(os.fsencode(test.parent) + b"/", b""))
     expected_errors = test.with_suffix(".err")
     if done.returncode < 0 or (done.returncode != 0) != expected_errors.exists():
         return f"exit status {done.returncode}\n{errors.decode(errors='replace')[-1500:]}"
-    # CPython's tracebacks add markers under the source line, which ours do not have.
     if expected_errors.exists() and mode != "oracle" and errors != expected_errors.read_bytes():
         return difference(expected_errors.read_bytes(), errors)
     return difference(test.with_suffix(".out").read_bytes(), done.stdout)
@@ -64,9 +84,10 @@ def main():
     arguments = parser.parse_args()
     if (arguments.oracle or arguments.update) and sys.version_info[:2] != (3, 14):
         parser.error("the oracle is CPython 3.14: run this script under it")
+    folders = [HERE, HERE.parent / "library"] if arguments.oracle or arguments.update or has_library() else [HERE]
     tests = [
-        path for path in sorted(HERE.glob("*/**/*"))
-        if path.suffix in (".eml", ".py") and path.with_suffix(".out").exists() and arguments.only in str(path)
+        path for folder in folders for path in sorted(folder.glob("*/**/*"))
+        if arguments.only in str(path) and is_test(path)
     ]
     if arguments.update:
         for test in tests:
@@ -79,7 +100,7 @@ def main():
         for (test, mode), problem in zip(runs, pool.map(lambda run: fault(*run), runs), strict=True):
             if problem:
                 failures += 1
-                print(f"FAIL {test.relative_to(HERE)} [{mode}]: {problem}")
+                print(f"FAIL {test.relative_to(HERE.parent)} [{mode}]: {problem}")
     print(f"language: {len(tests)} tests, {len(runs) - failures} runs passed, {failures} failed")
     return 1 if failures or not tests else 0
 

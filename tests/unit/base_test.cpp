@@ -6,8 +6,8 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "base/process.h"
-#include "base/stack.h"
+#include "platform/process.h"
+#include "platform/stack.h"
 
 namespace eml {
 namespace {

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/split.h"
-#include "lsp/framing.h"
-#include "repl/entry.h"
-#include "report/call_graph.h"
+#include "tools/lsp/framing.h"
+#include "tools/repl/entry.h"
+#include "tools/report/call_graph.h"
 #include "translate/translate.h"
 
 namespace eml {

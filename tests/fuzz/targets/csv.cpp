@@ -1,6 +1,7 @@
 // The first byte picks a dialect, and the rest is CSV. Rows that can be read must survive being written and read again.
-#include "library/csv.h"
-#include "library/files.h"
+#include "library/data/csv.h"
+#include "library/io/stream.h"
+#include "runtime/strings/text.h"
 #include "runtime_checks.h"
 
 namespace eml::rt {

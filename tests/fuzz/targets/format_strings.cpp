@@ -1,8 +1,8 @@
 // The input is a format spec, a `%` format and a str.format template.
 #include <cmath>
 
-#include "runtime/format_spec.h"
-#include "runtime/unicode.h"
+#include "runtime/formatting/format_spec.h"
+#include "runtime/strings/unicode.h"
 #include "runtime_checks.h"
 
 namespace eml::rt {

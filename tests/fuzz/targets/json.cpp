@@ -1,5 +1,5 @@
 // The input is JSON. What can be read must be written as text that reads back to the same text.
-#include "library/json.h"
+#include "library/data/json.h"
 #include "runtime_checks.h"
 
 namespace eml::rt {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "lsp/framing.h"
+#include "tools/lsp/framing.h"
 
 namespace {
 

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/prelude.h"
-#include "runtime/text.h"
+#include "runtime/core/prelude.h"
+#include "runtime/strings/text.h"
 
 namespace eml::rt {
 
@@ -22,8 +22,7 @@ inline bool succeeded(const Ref& result) {
     const Str* string = result.as<Str>();
     char32_t bits = 0;
     for (size_t i = 0; i < string->length; ++i) bits |= string->at(i);
-    require(string->is_wide() == (bits >= 256) && string->is_ascii() == (bits < 128),
-            "a str is as narrow as it can be");
+    require(string->width() == Str::width_for(bits), "a str is as narrow as it can be");
     require(string->byte_size() != 1 || string == narrow_character(*string->narrow()), "a character is shared");
   }
   return static_cast<bool>(result);

@@ -74,3 +74,24 @@ class Refills:
 table = {7: 1, Refills(): [1, 2, 3]}
 print(table.get(Refills()), table)
 print(deque([1], 2**63 - 1) * 3, deque([1, 2], 5) * 9)
+
+
+class Vanishing:
+    def __hash__(self):
+        return 1
+
+    def __eq__(self, other):
+        for container in emptied:
+            container.clear()
+        return answer
+
+    def __del__(self):
+        right.clear()
+
+
+left, right, answer = {Vanishing(): 0}, {Vanishing(): Vanishing()}, True
+emptied = [left]
+print(left == right)
+left, right, answer = [Vanishing()], [Vanishing()], False
+emptied = [left, right]
+print(left == right)

@@ -26,3 +26,21 @@ def counted_flags(limit):
 
 
 print(counted_flags(4000))
+
+
+def shift_unused(number, count):
+    unused = number >> count
+
+
+def shift_by_constant(number, count):
+    unused = number << -1
+
+
+for shift in shift_unused, shift_by_constant:
+    refusals = 0
+    for i in range(4000):
+        try:
+            shift(2**70, 3 if i < 3990 else -1)
+        except ValueError:
+            refusals += 1
+    print(refusals)

@@ -1,5 +1,6 @@
 // Uses the installed package as another project would.
 #include <eml/eml.h>
+#include <gmp.h>
 
 #include <cstdio>
 #include <thread>
@@ -30,11 +31,23 @@ int main() {
   expect("each run starts afresh", contains(eml::run("x^0\n").errors, "NameError"));
   expect("status", eml::run("import sys\nsys.exit(3)\n").status == 3);
   expect("no files", contains(eml::run("open('anything')\n").errors, "PermissionError"));
+  for (const std::string attempt :
+       {"posix.listdir('/')", "posix.fork()", "_socket.socket()", "_eml.load_code('/a.py')"}) {
+    expect(attempt.c_str(),
+           contains(eml::run("import _eml, _socket, posix\n" + attempt + "\n").errors, "PermissionError"));
+  }
   expect("no Python", contains(eml::run("import numpy\n").errors, "module numpy"));
   settings.max_steps = 1000;
   expect("step limit", contains(eml::run("while True:\n    pass\n", settings).errors, "StepLimitExceeded"));
   expect("trace", contains(eml::trace_run("5 => x\n").events, R"("name":"x","value":"5")"));
   expect("trace of an error", contains(eml::trace_run("x = 5\n").events, "eml:compile:error"));
+
+  mpz_t own;
+  mpz_init_set_ui(own, 1);
+  expect("large numbers", eml::run("print(len(str(pow(7, 500) // pow(3, 100))))\n").output == "375\n");
+  mpz_mul_2exp(own, own, 100000);
+  expect("the host's own GMP numbers", mpz_sizeinbase(own, 2) == 100001);
+  mpz_clear(own);
 
   for (int round = 0; round < 50; ++round) {
     std::string output;

@@ -1,0 +1,1 @@
+"""Its two modules import each other."""

@@ -1,0 +1,3 @@
+from . import second
+
+seen = second.seen

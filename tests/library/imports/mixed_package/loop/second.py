@@ -1,0 +1,3 @@
+from . import first
+
+seen = hasattr(first, "seen")

@@ -1,0 +1,1 @@
+"""It is two namespace packages deep."""

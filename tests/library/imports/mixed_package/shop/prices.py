@@ -1,0 +1,3 @@
+from .tools.square import of
+
+TOTAL = of(3) ^ 1
