@@ -22,6 +22,8 @@ for i in [1:10000000]:
     Node() => node
     [node, i] => node.parts
 """
+IMPORTS = "import argparse, dataclasses, datetime, enum, json, logging, pathlib, re, typing, decimal\n"
+CLASSES = "for i in [1:1000000]:\n    class Node:\n        pass\n"
 TRACED = "0 => total\nfor i in [1:1000000]:\n    total + i => total\n"
 
 
@@ -44,10 +46,8 @@ def start_up(eml: Path, cpython: Path, program: Path, scratch: Path) -> None:
     translation = scratch / "translation.py"
     translation.write_bytes(subprocess.check_output([eml, "transpile", program]))
     theirs = seconds([cpython, translation], 50)
-    for tier in ("on", "off"):
-        ours = seconds([eml, "run", f"--jit={tier}", program], 300)
-        times = f"{ours * 1000:.2f} ms, CPython {theirs * 1000:.1f} ms"
-        print(f"{program.name}, --jit={tier}: {times}, {theirs / ours:.1f}x")
+    ours = seconds([eml, "run", program], 200)
+    print(f"{program.name}: {ours * 1000:.2f} ms, CPython {theirs * 1000:.1f} ms, {theirs / ours:.1f}x")
 
 
 def growth(eml: Path, program: Path) -> None:
@@ -69,7 +69,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch, "program.eml")
         start_up(args.eml, args.cpython, args.short_program, Path(scratch))
+        program.write_text(IMPORTS)
+        start_up(args.eml, args.cpython, program, Path(scratch))
         growth(args.eml, program)
+        program.write_text(CLASSES)
+        print(f"a million classes: {mebibytes([args.eml, 'run', program]):.0f} MiB")
         program.write_text(CYCLES)
         print(f"ten million cycles: {mebibytes([args.eml, 'run', program]):.0f} MiB")
         program.write_text(TRACED)
