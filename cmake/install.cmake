@@ -25,6 +25,7 @@ add_library(libeml STATIC ${objects})
 set_target_properties(libeml PROPERTIES OUTPUT_NAME eml LINKER_LANGUAGE CXX)
 install(TARGETS libeml DESTINATION lib)
 install(DIRECTORY include/ TYPE INCLUDE)
+# A project that asks for an earlier release gets this one, even before 1.0.
 write_basic_package_version_file(generated/emlConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/emlConfig.cmake ${PROJECT_BINARY_DIR}/generated/emlConfigVersion.cmake DESTINATION lib/cmake/eml)
 
