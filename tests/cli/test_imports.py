@@ -2,12 +2,19 @@
 
 import json
 import os
+import random
+import resource
 import shutil
 
 from support import EML, CliTest, needs_library
 
 # Smaller modules are not cached.
 PADDING = "# " + "." * 2000 + "\n"
+
+
+def make_huge_file(path):
+    path.touch()
+    os.truncate(path, 1 << 40)
 
 
 class CacheTest(CliTest):
@@ -44,6 +51,39 @@ class CacheTest(CliTest):
             entry.write_bytes(damaged)
             self.assertEqual(self.output(), "1\n")
             self.assertEqual(entry.read_bytes(), whole)
+
+    def test_other_things_in_an_entrys_place(self):
+        self.output()
+        [entry] = self.entries()
+        for make in [os.mkfifo, lambda path: path.symlink_to(path), make_huge_file, os.mkdir]:
+            entry.unlink()
+            make(entry)
+            self.assertEqual(self.output(), "1\n")
+
+    def test_an_entry_under_the_name_of_another(self):
+        self.define("__debug__")
+        self.output()
+        [entry] = self.entries()
+        self.env["PYTHONOPTIMIZE"] = "1"
+        self.output()
+        [other] = set(self.entries()) - {entry}
+        shutil.copy(entry, other)
+        self.assertEqual(self.output(), "False\n")
+
+    def test_sets_of_constants_keep_their_order(self):
+        draw = random.Random(1)
+        kinds = [str, "'{}'".format, "({}, None)".format]
+        displays = [", ".join(map(draw.choice(kinds), draw.sample(range(99), size))) for size in range(1, 60)]
+        self.define("[" + ", ".join(f"{{{items}}}, [item for item in {{{items}}}]" for items in displays) + "]")
+        self.assertEqual(self.output(), self.output())
+        self.assertEqual(len(self.entries()), 1)
+
+    def test_a_disk_that_is_full(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
+
+        self.assertEqual(self.eml("run", "app/a.py", env=self.env, preexec_fn=limit).stdout, "1\n")
+        self.assertEqual(self.entries(), [])
 
     def test_a_cache_that_cannot_be_written(self):
         self.write("cache", "a file in the way")

@@ -11,7 +11,8 @@
 
 #include "base/files.h"
 
-// A file is the contents and then their hash under the stamp, so one check finds it stale or damaged.
+// A file is the contents and then their hash under the key and the stamp, so one check finds it stale, damaged or
+// misplaced.
 namespace eml {
 namespace {
 
@@ -44,13 +45,16 @@ void remove_old_entries(const std::string& folder) {
 }  // namespace
 
 CacheEntry::CacheEntry(std::string_view area, std::string_view key, ContentHash stamp)
-    : path_(area_path(area)), stamp_(stamp) {
+    : path_(area_path(area)), stamp_(hash_content(key, stamp)) {
   if (!path_.empty()) path_ += "/" + hash_content(key).hex();
 }
 
 std::optional<std::string> CacheEntry::read() const {
-  // Cached code runs as this user, so nobody else's will do.
+  // Damage can make a file too large to be read into memory.
+  constexpr off_t kLargestEntry = off_t{256} << 20;
   struct stat status{};
+  if (stat(path_.c_str(), &status) != 0 || status.st_size > kLargestEntry) return std::nullopt;
+  // Cached code runs as this user, so nobody else's will do.
   std::optional<std::string> bytes = read_regular_file(path_, &status);
   if (!bytes || status.st_uid != geteuid() || bytes->size() < sizeof(ContentHash)) return std::nullopt;
   const size_t size = bytes->size() - sizeof(ContentHash);

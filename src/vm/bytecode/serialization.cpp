@@ -1,10 +1,12 @@
 // Code as bytes. A Code is its header, then its body and its spans, each after its length so that it can be passed
 // over until it is needed. Numbers are variable-length, and signed ones have the sign in their lowest bit.
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <unordered_map>
 
-#include "runtime/containers/set.h"
+#include "runtime/containers/set_algebra.h"
+#include "runtime/core/operations.h"
 #include "vm/bytecode/code.h"
 #include "vm/execution.h"
 
@@ -81,6 +83,10 @@ class Writer {
     field(tag);
     each(rt::tuple_from(iterable).as<Tuple>()->span(), [&](Value item) { value(item); });
   }
+  // Programs see a set's order, and adding its items in that order need not give it again.
+  void places(const rt::Set* set) {
+    for (size_t next = 0; rt::next_set_entry(set, next) != nullptr;) number(next - 1);
+  }
 
   std::unordered_map<const Str*, size_t> names_;
 };
@@ -105,8 +111,11 @@ void Writer::value(Value constant) {
   } else if (constant.is<rt::Bytes>()) {
     field(Tag::Bytes);
     text(constant.as<rt::Bytes>()->bytes());
+  } else if (rt::is_any_set(constant)) {
+    items(Tag::FrozenSet, constant);
+    places(constant.as<rt::Set>());
   } else {
-    items(constant.is<Tuple>() ? Tag::Tuple : constant.is<Dict>() ? Tag::Keys : Tag::FrozenSet, constant);
+    items(constant.is<Tuple>() ? Tag::Tuple : Tag::Keys, constant);
   }
 }
 
@@ -177,6 +186,7 @@ class Reader {
   double real() { return std::bit_cast<double>(number()); }
   Ref read_integer();
   Ref read_items(Tag tag);
+  Ref read_places(Value items);
   Ref read_value();
 
   const char* next_;
@@ -200,10 +210,23 @@ Ref Reader::read_items(Tag tag) {
   std::vector<Ref> items;
   each(items, [&](Ref& item) { value(item); });
   Ref tuple = rt::make_tuple({reinterpret_cast<const Value*>(items.data()), items.size()});
-  if (tag != Tag::Keys) return tag == Tag::Tuple ? tuple : rt::frozenset_from(tuple);
+  if (tag != Tag::Keys) return tag == Tag::Tuple ? tuple : read_places(tuple);
   Ref keys = rt::make_dict();
   for (const Ref& key : items) rt::dict_set_str(keys.as<Dict>(), key.as<Str>(), Value::none());
   return keys;
+}
+
+// The frozenset of a tuple's items, each in the place that it had when it was written.
+Ref Reader::read_places(Value items) {
+  Ref result = rt::frozenset_from(items);
+  auto* set = result.as<rt::Set>();
+  EML_ASSERT(set->size == items.as<Tuple>()->size);
+  if (set->size == 0) return result;
+  std::vector<rt::SetEntry> table(size_t{set->mask} + 1);
+  for (const Value item : items.as<Tuple>()->span()) table[number()] = {item, *rt::hash_of(item)};
+  std::copy(table.begin(), table.end(), set->table);
+  // A NaN can hash by its address, and so no longer belong where it was.
+  return *rt::is_subset(set, set) ? result : rt::frozenset_from(items);
 }
 
 Ref Reader::read_value() {
