@@ -1,4 +1,5 @@
 // `marshal`. Data has CPython's format. A code object has a tag of ours, and only the build that wrote it reads it.
+#include <algorithm>
 #include <cstring>
 #include <unordered_map>
 
@@ -9,6 +10,7 @@
 #include "runtime/containers/containers.h"
 #include "runtime/containers/set.h"
 #include "runtime/core/prelude.h"
+#include "runtime/numbers/nan.h"
 #include "vm/execution.h"
 #include "vm/import/module_code.h"
 
@@ -87,7 +89,7 @@ class Writer {
     begin(version_ > 1 ? binary_tag : text_tag);
     for (const double part : parts) {
       if (version_ > 1) {
-        put(part);
+        put(as_stored(part));
         continue;
       }
       const std::string text = to_utf8(EML_TRY(repr_of(make_float(part))).as<Str>());
@@ -106,8 +108,23 @@ class Writer {
     return Ok{};
   }
 
+  // A Tuple of the members in the order of their own bytes, so that equal sets are written alike in every run.
+  Ref in_fixed_order(Value set, int depth) const {
+    Ref members = EML_TRY(tuple_from(set));
+    std::vector<std::pair<std::string, Value>> written;
+    for (const Value member : members.as<Tuple>()->span()) {
+      Writer writer(version_, allows_code_);
+      EML_TRY(writer.write(member, depth));
+      written.emplace_back(std::move(writer.out), member);
+    }
+    std::ranges::sort(written, {}, &std::pair<std::string, Value>::first);
+    for (size_t i = 0; i < written.size(); ++i) members.as<Tuple>()->items()[i] = written[i].second;
+    return members;
+  }
+
   Status write_items(char tag, Value container, int depth) {
-    const Ref items = EML_TRY(tuple_from(container));
+    const bool needs_order = (tag == '<' || tag == '>') && EML_TRY(length_of(container)) > 1;
+    const Ref items = EML_TRY(needs_order ? in_fixed_order(container, depth) : tuple_from(container));
     const std::span<const Value> all = items.as<Tuple>()->span();
     if (tag == '(' && version_ >= 4 && all.size() <= UINT8_MAX) {
       begin(')');
@@ -214,7 +231,7 @@ class Reader {
   }
 
   Result<double> read_float(bool is_text) {
-    if (!is_text) return take_number<double>();
+    if (!is_text) return as_loaded(EML_TRY(take_number<double>()));
     const Ref text = make_bytes(EML_TRY(take(EML_TRY(take_size(true, "")))));
     return float_value(EML_TRY(call(&float_type, {text})));
   }

@@ -8,6 +8,7 @@
 #include "library/numbers/math_parts.h"
 #include "runtime/core/prelude.h"
 #include "runtime/numbers/big_int.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
 
 namespace eml::rt {

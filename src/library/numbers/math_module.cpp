@@ -8,6 +8,7 @@
 #include "runtime/core/native.h"
 #include "runtime/core/operations.h"
 #include "runtime/numbers/big_int.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
 
 namespace eml::rt {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/numbers/big_int.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/strings/str.h"
 
 namespace eml::rt {
@@ -110,7 +111,7 @@ Ref unpack_number(const char* data, PackedType type) {
       const uint64_t bits = load_bits(data, type);
       return bits <= INT64_MAX ? make_int(static_cast<int64_t>(bits)) : int_from_limbs(&bits, 1, false);
     }
-    case PackedKind::Float: return make_float(unpack_float(data, type));
+    case PackedKind::Float: return make_float(as_loaded(unpack_float(data, type)));
     case PackedKind::Complex:
       type.size /= 2;
       return make_complex(unpack_float(data, type), unpack_float(data + type.size, type));
@@ -138,6 +139,7 @@ bool pack_float(char* data, double number, PackedType type) {
 }
 
 void cast_float(char* data, double number, PackedType type) {
+  number = as_stored(number);
   if (type.size == 8) return store_bits(data, std::bit_cast<uint64_t>(number), type);
   store_bits(data, type.size == 4 ? std::bit_cast<uint32_t>(static_cast<float>(number)) : to_half(number), type);
 }

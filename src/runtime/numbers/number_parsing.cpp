@@ -1,13 +1,12 @@
-#include <strings.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstdlib>
 
+#include "base/c_locale.h"
 #include "runtime/core/errors.h"
 #include "runtime/core/operations.h"
 #include "runtime/numbers/big_int.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
 #include "runtime/strings/text.h"
 #include "runtime/strings/unicode.h"
@@ -24,8 +23,12 @@ bool take_sign(std::string_view& text) {
   return negative;
 }
 
+// `word` is in lower case, and the text may be in either.
 bool take_word(std::string_view& text, std::string_view word) {
-  if (text.size() < word.size() || strncasecmp(text.data(), word.data(), word.size()) != 0) return false;
+  const auto matches = [](char given, char wanted) {
+    return given == wanted || (wanted >= 'a' && given == wanted - 32);
+  };
+  if (!std::ranges::equal(text.substr(0, word.size()), word, matches)) return false;
   text.remove_prefix(word.size());
   return true;
 }
@@ -97,12 +100,6 @@ std::optional<double> read_short_float(std::string_view text) {
 
 }  // namespace
 
-double fresh_nan() {
-  static constinit uint64_t count = 0;
-  constexpr uint64_t kQuietNan = 0x7FF8000000000000;
-  return std::bit_cast<double>(kQuietNan | ++count);
-}
-
 Ref int_from_digits(std::string_view digits, int base) {
   uint64_t limb = 0;
   if (std::from_chars(digits.begin(), digits.end(), limb, base).ec == std::errc{}) return int_from_pair(limb, false);
@@ -155,7 +152,7 @@ std::optional<double> take_float(std::string_view& text) {
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), magnitude);
     if (error == std::errc::invalid_argument) return std::nullopt;
     // from_chars does not say which end of the range was passed.
-    if (error != std::errc{}) magnitude = std::strtod(std::string(rest.begin(), end).c_str(), nullptr);
+    if (error != std::errc{}) magnitude = read_double({rest.begin(), end});
     rest = {end, rest.end()};
   } else if (take_word(rest, "infinity") || take_word(rest, "inf")) {
     magnitude = HUGE_VAL;

@@ -5,6 +5,7 @@ values = [None, True, ..., -2**31, 2**31, -2**200, 1e300, 2j, "é\ud800", b"x", 
 for version in range(6):
     print(marshal.loads(marshal.dumps(values, version)) == values, end=" ")
 print(marshal.dumps([2**70, -5, "é", 0.5, {b"": ()}], 2).hex())
+print(marshal.dumps([{"b", "a", 16, 8}, frozenset([(2,), (1,)])], 2).hex())
 
 shared.append(shared)
 copy = marshal.loads(marshal.dumps(shared))

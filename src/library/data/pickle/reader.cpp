@@ -7,6 +7,7 @@
 #include "runtime/containers/containers.h"
 #include "runtime/containers/set.h"
 #include "runtime/numbers/big_int.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
 #include "runtime/object/object_model.h"
 #include "runtime/strings/text.h"
@@ -248,7 +249,7 @@ class Reader {
       case Op::BinInt2: return push(Value::small(EML_TRY(take_number<uint16_t>())));
       case Op::BinInt: return push(Value::small(EML_TRY(take_number<int32_t>())));
       case Op::BinFloat:
-        return push(make_float(std::bit_cast<double>(__builtin_bswap64(EML_TRY(take_number<uint64_t>())))));
+        return push(make_float(as_loaded(std::bit_cast<double>(__builtin_bswap64(EML_TRY(take_number<uint64_t>()))))));
       case Op::ShortBinUnicode: return push_str(EML_TRY(take_counted<uint8_t>()));
       case Op::EmptyList: return push(make_list());
       case Op::EmptyDict: return push(make_dict());

@@ -4,6 +4,7 @@
 #include "runtime/containers/containers.h"
 #include "runtime/containers/set.h"
 #include "runtime/numbers/big_int.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
 #include "runtime/strings/text.h"
 
@@ -250,7 +251,7 @@ Status Writer::save_int(Value value) {
 }
 
 void Writer::save_float(double number) {
-  if (pickler_.is_binary) return emit(Op::BinFloat, __builtin_bswap64(std::bit_cast<uint64_t>(number)));
+  if (pickler_.is_binary) return emit(Op::BinFloat, __builtin_bswap64(std::bit_cast<uint64_t>(as_stored(number))));
   emit_line(Op::Float, repr_of(make_float(number)).as<Str>()->bytes());
 }
 

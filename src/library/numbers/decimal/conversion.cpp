@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "library/numbers/decimal/number.h"
+#include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
 
 namespace eml::rt::decimal {
