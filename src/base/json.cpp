@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/c_locale.h"
 #include "base/limits.h"
 
 namespace eml {
@@ -112,7 +113,7 @@ Json Json::number(std::string digits) { return {Kind::Number, std::move(digits)}
 
 bool Json::as_boolean() const { return is_boolean() && text_ == "true"; }
 
-double Json::as_double() const { return is_number() ? std::strtod(text_.c_str(), nullptr) : 0; }
+double Json::as_double() const { return is_number() ? read_double(text_) : 0; }
 
 int64_t Json::as_integer() const { return static_cast<int64_t>(std::clamp(as_double(), -9e18, 9e18)); }
 

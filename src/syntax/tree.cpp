@@ -6,6 +6,8 @@
 #include <limits>
 #include <new>
 
+#include "base/c_locale.h"
+
 namespace eml {
 namespace {
 
@@ -93,7 +95,7 @@ IntegerValue integer_value(const Node* integer) {
   }
 }
 
-double float_value(const Node* number) { return std::strtod(without_underscores(number->text).c_str(), nullptr); }
+double float_value(const Node* number) { return read_double(without_underscores(number->text)); }
 
 std::string_view name_of(Kind kind) {
 #define EML_NAME(name, ...) #name,

@@ -2,10 +2,10 @@
 
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
-#include <strings.h>
 
 #include <memory>
 
+#include "base/text.h"
 #include "library/binary/coder.h"
 #include "runtime/core/prelude.h"
 #include "runtime/strings/text.h"
@@ -159,9 +159,10 @@ constexpr TypeSpec hash_spec(std::string_view name, Type* base, std::span<const 
 }  // namespace
 
 const Algorithm* find_algorithm(const Str* name) {
-  const auto is_named = [name](std::string_view known) {
-    return name->is_ascii() && name->length == known.size() &&
-           strncasecmp(name->bytes().data(), known.data(), known.size()) == 0;
+  if (!name->is_ascii()) return nullptr;
+  const std::string wanted = ascii_lower(std::string(name->bytes()));
+  const auto is_named = [&](std::string_view known) {
+    return known.size() == wanted.size() && ascii_lower(std::string(known)) == wanted;
   };
   for (const Algorithm& algorithm : kAlgorithms) {
     const bool is_older_sha = algorithm.name.starts_with("sha") && algorithm.name.size() <= 6;

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "base/c_locale.h"
 #include "library/language/ast_import.h"
 #include "runtime/core/prelude.h"
 
@@ -164,6 +165,7 @@ Importer::Made Importer::joined(Kind kind, std::span<const Value> items, Range r
 
 Node* Importer::number(Kind kind, double value, Range range) {
   std::array<char, 32> text{};
+  const InCLocale locale;
   std::snprintf(text.data(), text.size(), "%a", value);
   return arena_.leaf(kind, range, arena_.keep(text.data()));
 }

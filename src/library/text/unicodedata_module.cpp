@@ -1,6 +1,7 @@
 // unicodedata: its functions read the current Unicode, and the methods of `ucd_3_2_0` the old one.
 #include <cstdio>
 
+#include "base/text.h"
 #include "base/unicode/normalization.h"
 #include "library/library.h"
 #include "runtime/bytes/buffer.h"
@@ -75,8 +76,7 @@ Ref lookup(const Query& query) {
   const std::u32string codes = database::characters_named(name.bytes());
   // The old version has no aliases.
   const auto is_alias = [&] {
-    const std::string own = database::name_of(codes[0]);
-    return own.size() != name.size() || strncasecmp(own.data(), name.data(), own.size()) != 0;
+    return ascii_lower(database::name_of(codes[0])) != ascii_lower(std::string(name.bytes()));
   };
   if (codes.empty() || (query.is_old() && is_alias()))
     return raise(key_error, {"undefined character name '", name.bytes(), "'"});

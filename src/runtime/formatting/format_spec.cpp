@@ -4,8 +4,10 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/text.h"
 #include "runtime/core/errors.h"
 #include "runtime/core/operations.h"
+#include "runtime/formatting/punctuation.h"
 #include "runtime/numbers/big_int.h"
 #include "runtime/numbers/number_text.h"
 #include "runtime/strings/text.h"
@@ -146,6 +148,12 @@ struct NumberParts {
   size_t group_size = 3;
 };
 
+char sign_of(const NumberParts& parts, const FormatSpec& spec) {
+  return parts.negative ? '-' : (spec.sign == '-' ? '\0' : spec.sign);
+}
+
+bool pads_inside(const FormatSpec& spec) { return spec.align == '=' || (spec.align == 0 && spec.zero_padded); }
+
 void append_grouped(StrBuilder& out, const NumberParts& parts, size_t digits, char grouping) {
   const size_t zeros = digits - parts.whole.size();
   if (grouping == 0) {
@@ -162,23 +170,42 @@ void append_grouped(StrBuilder& out, const NumberParts& parts, size_t digits, ch
   }
 }
 
+// Calls `append_digits`, which with the sign and the prefix makes `length` characters.
+template <class Append>
+void append_signed(StrBuilder& out, const NumberParts& parts, const FormatSpec& spec, size_t length,
+                   Append append_digits) {
+  const auto width = static_cast<size_t>(spec.width);
+  append_aligned(out, spec, '>', pads_inside(spec) ? width : length, [&] {
+    if (const char sign = sign_of(parts, spec)) out.append(sign);
+    if (!parts.prefix.empty()) out.append_ascii(parts.prefix);
+    if (pads_inside(spec) && width > length) out.append_repeated(spec.fill, width - length);
+    append_digits();
+  });
+}
+
+[[gnu::noinline]] void append_in_locale(StrBuilder& out, const NumberParts& parts, const FormatSpec& spec) {
+  const Punctuation marks = punctuation_of_locale();
+  const int64_t sign_width = sign_of(parts, spec) != 0 ? 1 : 0;
+  std::string text(parts.rest);
+  if (text.starts_with('.')) text.replace(0, 1, marks.point);
+  const int64_t width = pads_inside(spec) && spec.fill == '0' ? spec.width - sign_width - count_characters(text) : 0;
+  if (!parts.whole.empty()) text.insert(0, grouped_digits(parts.whole, marks, width));
+  append_signed(out, parts, spec, sign_width + count_characters(text), [&] { out.append(text); });
+}
+
 void append_number(StrBuilder& out, const NumberParts& parts, const FormatSpec& spec) {
   if (static_cast<size_t>(spec.width) > Str::kMaxLength) throw std::bad_alloc();
-  const char sign = parts.negative ? '-' : (spec.sign == '-' ? '\0' : spec.sign);
-  const bool pads_inside = spec.align == '=' || (spec.align == 0 && spec.zero_padded);
+  if (spec.type == 'n') return append_in_locale(out, parts, spec);
   const char grouping = parts.whole.empty() ? '\0' : spec.grouping;
-  const size_t others = (sign != 0 ? 1 : 0) + parts.prefix.size() + parts.rest.size();
+  const size_t others = (sign_of(parts, spec) != 0 ? 1 : 0) + parts.prefix.size() + parts.rest.size();
   const auto width = static_cast<size_t>(spec.width);
   size_t digits = std::max(parts.whole.size(), parts.least_digits);
-  if (grouping != 0 && pads_inside && spec.fill == '0' && width > others) {
+  if (grouping != 0 && pads_inside(spec) && spec.fill == '0' && width > others) {
     // The padding is grouped too, and never starts with a separator.
     digits = std::max(digits, width - others - (width - others - 1) / (parts.group_size + 1));
   }
   const size_t length = others + digits + (grouping != 0 ? (digits - 1) / parts.group_size : 0);
-  append_aligned(out, spec, '>', pads_inside ? width : length, [&] {
-    if (sign != 0) out.append(sign);
-    if (!parts.prefix.empty()) out.append_ascii(parts.prefix);
-    if (pads_inside && width > length) out.append_repeated(spec.fill, width - length);
+  append_signed(out, parts, spec, length, [&] {
     append_grouped(out, parts, digits, grouping);
     if (!parts.rest.empty()) out.append_ascii(parts.rest);
   });
@@ -305,7 +332,8 @@ Status append_complex_by_spec(StrBuilder& out, Value value, const FormatSpec& sp
   }
   append_real(text, number->imaginary, part, false);
   text.append_ascii(has_brackets ? "j)" : "j");
-  append_aligned(out, spec, '>', text.length(), [&] { out.append_ascii(text.narrow_bytes()); });
+  const Ref whole = text.finish();
+  append_aligned(out, spec, '>', whole.as<Str>()->length, [&] { out.append(whole.as<Str>()); });
   return Ok{};
 }
 

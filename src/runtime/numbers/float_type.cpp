@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/c_locale.h"
 #include "runtime/bytes/buffer.h"
 #include "runtime/core/arguments.h"
 #include "runtime/core/native.h"
@@ -129,6 +130,7 @@ Ref to_hex(const Args& arguments) {
   const double number = float_value(arguments[0]);
   if (!std::isfinite(number)) return float_to_str(arguments[0]);
   char text[32];
+  const InCLocale locale;
   std::snprintf(text, sizeof(text), "%.*a", number == 0 ? 1 : 13, number);
   return make_ascii(text);
 }
@@ -157,6 +159,7 @@ Ref from_hex(const Args& arguments) {
   if (negative || text.starts_with('+')) text.remove_prefix(1);
   if (text.starts_with("0x") || text.starts_with("0X")) text.remove_prefix(2);
   const std::string literal = "0x" + std::string(text);
+  const InCLocale locale;
   char* end = nullptr;
   double magnitude = std::strtod(literal.c_str(), &end);
   if (end != literal.data() + literal.size()) return raise(value_error, {"invalid hexadecimal floating-point string"});

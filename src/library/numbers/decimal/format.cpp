@@ -1,9 +1,8 @@
 // format() of a Decimal. Its specs differ a little from a float's, and so does what it does with them.
-#include <climits>
-#include <clocale>
-
+#include "base/text.h"
 #include "library/numbers/decimal/objects.h"
 #include "runtime/formatting/format_spec.h"
+#include "runtime/formatting/punctuation.h"
 #include "runtime/strings/text.h"
 
 namespace eml::rt::decimal {
@@ -58,13 +57,6 @@ class SpecReader {
   size_t position_ = 0;
 };
 
-// As localeconv() describes them, in UTF-8.
-struct Punctuation {
-  std::string point = ".";
-  std::string separator;
-  std::string group_sizes;
-};
-
 Status override_part(Value locale, Str* name, std::string& part) {
   const DictEntry* entry = dict_find_str(locale.as<Dict>(), name);
   if (entry == nullptr) return Ok{};
@@ -76,8 +68,7 @@ Status override_part(Value locale, Str* name, std::string& part) {
 Result<Punctuation> punctuation_for(const FormatSpec& spec, Value locale) {
   Punctuation marks;
   if ((spec.type | 0x20) == 'n') {
-    const lconv* conventions = std::localeconv();
-    marks = {conventions->decimal_point, conventions->thousands_sep, conventions->grouping};
+    marks = punctuation_of_locale();
   } else if (spec.grouping != 0) {
     marks = {".", std::string(1, spec.grouping), "\3"};
   }
@@ -90,30 +81,6 @@ Result<Punctuation> punctuation_for(const FormatSpec& spec, Value locale) {
     return raise(value_error, {"invalid override dict"});
   }
   return marks;
-}
-
-int64_t count_characters(std::string_view utf8) {
-  return std::count_if(utf8.begin(), utf8.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-// With zeros in front until it is at least `width` characters long.
-std::string grouped(std::string_view digits, const Punctuation& marks, int64_t width) {
-  check_bit_count(static_cast<double>(width) * 8);
-  std::string reversed;
-  int64_t size = INT64_MAX;
-  for (size_t group = 0;; ++group) {
-    const char* sizes = marks.group_sizes.c_str();
-    if (group < std::strlen(sizes) && !marks.separator.empty())
-      size = sizes[group] == CHAR_MAX ? INT64_MAX : sizes[group];
-    const int64_t length = std::min(size, std::max<int64_t>({static_cast<int64_t>(digits.size()), width, 1}));
-    const size_t real = std::min(digits.size(), static_cast<size_t>(length));
-    reversed.append(digits.rbegin(), digits.rbegin() + static_cast<int64_t>(real)).append(length - real, '0');
-    digits.remove_suffix(real);
-    width -= length;
-    if (digits.empty() && width <= 0) return {reversed.rbegin(), reversed.rend()};
-    reversed.append(marks.separator.rbegin(), marks.separator.rend());
-    width -= count_characters(marks.separator);
-  }
 }
 
 // Rounds the number as the spec asks, and returns how many digits go before the point.
@@ -154,7 +121,7 @@ std::string finite_body(const Number& number, int64_t point, const FormatSpec& s
   if (spec.type == '%') rest += '%';
   digits.resize(whole_length);
   if (!spec.zero_padded && marks.separator.empty()) return digits + rest;
-  return grouped(digits, marks, spec.zero_padded ? spec.width - sign_width - count_characters(rest) : 0) + rest;
+  return grouped_digits(digits, marks, spec.zero_padded ? spec.width - sign_width - count_characters(rest) : 0) + rest;
 }
 
 }  // namespace
