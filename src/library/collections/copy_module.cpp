@@ -54,6 +54,11 @@ Result<bool> is_plain_instance(Value value, std::span<const Value> registries) {
          own_attribute(value, EML_NAME("__reduce_ex__")).is_absent();
 }
 
+// Such a dict can be met on its own too, so it must go through the memo.
+bool shares_its_dict(Instance* instance) {
+  return instance->shape()->is_dictionary && dictionary_of(instance->attributes)->references > 1;
+}
+
 // `copy_part` gives the copy of each attribute's value, and may change the original.
 [[gnu::noinline]] Status fill_instance(Instance* copy, Instance* original, FunctionRef<Ref(Value)> copy_part) {
   for (size_t i = 0; i < original->shape()->declared; ++i) {
@@ -126,7 +131,7 @@ class DeepCopier {
       const Ref elements = EML_TRY(copy(EML_TRY(list_from(value))));
       result = remember(value, make_set(), is_shared);
       EML_TRY(set_update(result.as<Set>(), elements));
-    } else if (EML_TRY(is_plain_instance(value, registries_))) {
+    } else if (EML_TRY(is_plain_instance(value, registries_)) && !shares_its_dict(value.as<Instance>())) {
       result = remember(value, Ref::adopt(allocate_instance(type_of(value))), is_shared);
       if (!fill_flat_instance(result.as<Instance>(), value.as<Instance>()))
         EML_TRY(fill_instance(result.as<Instance>(), value.as<Instance>(), [&](Value part) { return copy(part); }));

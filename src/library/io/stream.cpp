@@ -205,7 +205,9 @@ Status restore_attributes(Value stream, Value attributes, std::string_view ordin
   if (!attributes.is<Dict>()) {
     return raise(type_error, {ordinal, " item of state should be a dict, got a ", type_name(attributes)});
   }
-  return dict_merge(side_dict(stream.object(), true), attributes);
+  // Comparing keys can run code that gives the stream another dict.
+  const Ref own = side_dict(stream.object(), true);
+  return dict_merge(own.as<Dict>(), attributes);
 }
 
 Ref refuse_pickling(const Args& arguments) {

@@ -2,6 +2,7 @@
 #include "runtime/classes/classes.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/object_model.h"
+#include "runtime/object/own_attributes.h"
 
 namespace eml::rt {
 namespace {
@@ -36,11 +37,17 @@ Ref slot_names_of(Type* type) {
   return names;
 }
 
+// The state is the object's own `__dict__`. Where it has not needed one yet, a copy spares it the change of layout.
+Ref attributes_to_save(Value value) {
+  const Attributes* held = attributes_held_by(value.object());
+  return held != nullptr && held->shape->is_dictionary ? get_instance_dict(value) : own_attributes(value);
+}
+
 // With `is_required`, the state is all that will be saved, so the object must have no native fields.
 Ref collect_state(Value value, bool is_required) {
   Type* type = type_of(value);
   if (is_required && type->spec.kind != Kind::Instance) return raise_unpicklable(value);
-  Ref attributes = type->spec.has_dict ? own_attributes(value) : none();
+  Ref attributes = type->spec.has_dict ? attributes_to_save(value) : none();
   if (attributes->is<Dict>() && attributes.as<Dict>()->size == 0) attributes = none();
   const Ref names = EML_TRY(slot_names_of(type));
   const uint32_t count = names.as<List>()->size;
@@ -129,7 +136,13 @@ Ref reduce_to_getattr(Value owner, Value name) {
 }
 
 Ref state_of(Value value) { return ask_state(value, false); }
-Ref default_state_of(Value value) { return collect_state(value, false); }
+
+Ref default_state_of(Value value) {
+  // The caller may change the object through its state.
+  const Ref dict = type_of(value)->spec.has_dict ? get_instance_dict(value) : none();
+  return collect_state(value, false);
+}
+
 Ref object_reduce(const Args& arguments) { return reduce_for(arguments[0], 0); }
 
 Ref object_reduce_ex(const Args& arguments) {
