@@ -11,6 +11,7 @@
 #include "library/system/system_call.h"
 #include "platform/memory_map.h"
 #include "runtime/bytes/buffer.h"
+#include "runtime/containers/iterators.h"
 #include "runtime/strings/text.h"
 
 namespace eml::rt {
@@ -283,10 +284,16 @@ Status set_items(Value self, Value key, Value value) {
 }
 
 // Unlike indexing, it gives bytes objects.
-Ref iterate_mapping(Value self) {
-  const Ref copy = EML_TRY(make_memoryview(make_bytes(EML_TRY(open_map(self))->all())));
-  return iterate(EML_TRY(call_method(copy, EML_NAME("cast"), {narrow_character('c')})));
+Ref next_byte(Value self) {
+  auto* iterator = self.as<SequenceIterator>();
+  if (!iterator->sequence) return Value::exhausted();
+  const Mapping* map = EML_TRY(open_map(iterator->sequence));
+  if (iterator->index < map->size()) return make_bytes(map->all().substr(iterator->index++, 1));
+  iterator->sequence = {};
+  return Value::exhausted();
 }
+
+constinit Type byte_iterator_type{iterator_spec<SequenceIterator>("iterator", next_byte)};
 
 Status export_memory(Value self, BufferView& view, int flags) {
   Mapping* map = EML_TRY(open_map(self));
@@ -347,7 +354,7 @@ constinit Type mapping_type{{
     .length = mapping_length,
     .get_item = get_items,
     .set_item = set_items,
-    .iterate = iterate_mapping,
+    .iterate = [](Value self) { return make_sequence_iterator(byte_iterator_type, self); },
     .export_buffer = export_memory,
     .release_buffer = [](Value self, BufferView& /*view*/) { --self.as<Mapping>()->exports; },
     .has_weak_references = true,
