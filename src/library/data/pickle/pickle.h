@@ -130,6 +130,32 @@ struct MemoProxy : Object {
 Ref make_memo_proxy(Type& type, Value owner);
 Ref reduce_memo_proxy(const Args& arguments);
 
+template <class Owner>
+auto& memo_of(Value proxy) {
+  return proxy.as<MemoProxy>()->owner.template as<Owner>()->memo;
+}
+
+template <class Owner>
+constexpr MethodDef kMemoMethods[] = {
+    {"clear",
+     [](const Args& arguments) {
+       memo_of<Owner>(arguments[0]).clear();
+       return none();
+     },
+     Convention::NoArguments},
+    {"copy", [](const Args& arguments) { return memo_of<Owner>(arguments[0]).copy(); }, Convention::NoArguments},
+    {"__reduce__", reduce_memo_proxy, Convention::NoArguments},
+};
+
+template <class Owner>
+constexpr TypeSpec memo_proxy_spec(std::string_view name) {
+  return {.name = name,
+          .methods = table_of<kMemoMethods<Owner>>,
+          .dispose = dispose_as<MemoProxy>,
+          .traverse = traverse_as<MemoProxy>,
+          .hash = hash_unhashable};
+}
+
 struct PickleBuffer : Object {
   Buffer buffer;
 

@@ -67,20 +67,7 @@ Ref clear_memo(Value pickler) {
   return none();
 }
 
-constexpr MethodDef kMemoMethods[] = {
-    {"clear", [](const Args& a) { return clear_memo(a[0].as<MemoProxy>()->owner); }, Convention::NoArguments},
-    {"copy", [](const Args& a) { return a[0].as<MemoProxy>()->owner.as<Pickler>()->memo.copy(); },
-     Convention::NoArguments},
-    {"__reduce__", reduce_memo_proxy, Convention::NoArguments},
-};
-
-constinit Type memo_type{{
-    .name = "_pickle.PicklerMemoProxy",
-    .methods = table_of<kMemoMethods>,
-    .dispose = dispose_as<MemoProxy>,
-    .traverse = traverse_as<MemoProxy>,
-    .hash = hash_unhashable,
-}};
+constinit Type memo_type{memo_proxy_spec<Pickler>("_pickle.PicklerMemoProxy")};
 
 Status set_memo(Value self, Value given) {
   if (given.is_absent()) return raise(type_error, {"attribute deletion is not supported"});

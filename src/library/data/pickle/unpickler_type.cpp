@@ -57,33 +57,14 @@ Ref refuse_persistent_id(const Args& /*arguments*/) {
       {"A load persistent id instruction was encountered, but no persistent_load function was specified."});
 }
 
-ReaderMemo& memo_of(Value proxy) { return proxy.as<MemoProxy>()->owner.as<Unpickler>()->memo; }
-
-Ref clear_memo(const Args& arguments) {
-  memo_of(arguments[0]).clear();
-  return none();
-}
-
-constexpr MethodDef kMemoMethods[] = {
-    {"clear", clear_memo, Convention::NoArguments},
-    {"copy", [](const Args& a) { return memo_of(a[0]).copy(); }, Convention::NoArguments},
-    {"__reduce__", reduce_memo_proxy, Convention::NoArguments},
-};
-
-constinit Type memo_type{{
-    .name = "_pickle.UnpicklerMemoProxy",
-    .methods = table_of<kMemoMethods>,
-    .dispose = dispose_as<MemoProxy>,
-    .traverse = traverse_as<MemoProxy>,
-    .hash = hash_unhashable,
-}};
+constinit Type memo_type{memo_proxy_spec<Unpickler>("_pickle.UnpicklerMemoProxy")};
 
 Status set_memo(Value self, Value given) {
   if (given.is_absent()) return raise(type_error, {"attribute deletion is not supported"});
   if (type_of(given) != &memo_type && !given.is<Dict>()) {
     return raise(type_error, {"'memo' attribute must be an UnpicklerMemoProxy object or dict, not ", type_name(given)});
   }
-  const Ref entries = given.is<Dict>() ? dict_copy(given.as<Dict>()) : memo_of(given).copy();
+  const Ref entries = given.is<Dict>() ? dict_copy(given.as<Dict>()) : memo_of<Unpickler>(given).copy();
   ReaderMemo memo;
   size_t position = 0;
   while (const DictEntry* entry = entries.as<Dict>()->next_entry(position)) {
