@@ -178,11 +178,15 @@ struct ImportUseCache::Package {
 ImportUseCache::ImportUseCache() = default;
 
 ImportUseCache::~ImportUseCache() {
-  for (const Package& package : packages_) {
-    if (!package.has_changed) continue;
-    std::string text;
-    for (const auto& [path, record] : package.files) append(text, path, '\0', record, '\0');
-    entry_for(package.name).write(text);
+  try {
+    for (const Package& package : packages_) {
+      if (!package.has_changed) continue;
+      std::string text;
+      for (const auto& [path, record] : package.files) append(text, path, '\0', record, '\0');
+      entry_for(package.name).write(text);
+    }
+  } catch (const std::bad_alloc&) {
+    return;  // The next run learns it again.
   }
 }
 

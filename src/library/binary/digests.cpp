@@ -3,6 +3,7 @@
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 
+#include <cerrno>
 #include <memory>
 
 #include "base/text.h"
@@ -179,10 +180,14 @@ Result<const EVP_MD*> implementation_of(const Algorithm& algorithm) {
   const EVP_MD*& implementation = fetched[&algorithm - kAlgorithms];
   if (implementation == nullptr) {
     // No file of the system's may change what a digest is, or be opened from the sandbox.
-    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
-                            OPENSSL_INIT_NO_ADD_ALL_DIGESTS | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS,
-                        nullptr);
+    require(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT | OPENSSL_INIT_NO_ADD_ALL_CIPHERS |
+                                    OPENSSL_INIT_NO_ADD_ALL_DIGESTS | OPENSSL_INIT_NO_LOAD_CRYPTO_STRINGS,
+                                nullptr));
+    // A fetch would use this even if it could not be made.
+    require(OSSL_LIB_CTX_get0_global_default() != nullptr ? 1 : 0);
+    errno = 0;
     implementation = EVP_MD_fetch(nullptr, algorithm.library_name, nullptr);
+    require(implementation != nullptr || errno != ENOMEM ? 1 : 0);
   }
   if (implementation == nullptr) return raise(value_error, {"unsupported hash type ", algorithm.name});
   return implementation;

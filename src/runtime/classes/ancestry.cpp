@@ -235,11 +235,19 @@ void link_to_bases(Type* type, Ref tuple) {
     std::swap(details.bases_tuple, tuple);
     return;
   }
+  // Whatever can fail comes first, since a class that is half linked would miss its bases' changes.
+  const size_t count = bases.size() + (details.has_custom_mro ? details.mro.size() : 0);
+  std::list<Type*> links(count, type);
+  details.memberships.reserve(count);
+  for (Type* base : bases) details_of(base);
+  for (Type* ancestor : details.mro) details_of(ancestor);
+
   unlink_from_bases(type);
   details.bases = std::move(bases);
   std::swap(details.bases_tuple, tuple);
   const auto join = [&](std::list<Type*>& list) {
-    details.memberships.emplace_back(&list, list.insert(list.end(), type));
+    details.memberships.emplace_back(&list, links.begin());
+    list.splice(list.end(), links, links.begin());
   };
   for (Type* base : details.bases) join(details_of(base).subclasses);
   if (!details.has_custom_mro) return;
@@ -260,7 +268,8 @@ void retire_class(Type* type) noexcept {
   details.watches.clear();
   details.mro.clear();
   details.bases.clear();
-  renew_keys(type);
+  // It has no keys if memory ran out as it was made.
+  if (!details.shapes.empty()) renew_keys(type);
   details.mro_tuple = Ref();
   details.bases_tuple = Ref();
 }

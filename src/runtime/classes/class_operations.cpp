@@ -1,4 +1,5 @@
 // The operations of a class, which call its special methods.
+#include "runtime/classes/classes.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/object_model.h"
 #include "runtime/object/special_methods.h"
@@ -361,12 +362,12 @@ void initialize_operations(Type* type) {
 
 void update_family_operations(Type* type, Str* name) {
   bool changes_binding = false;
-  for (Type* member : family_of(type)) {
+  for_each_in_family(type, [&](Type* member) {
     const auto binding = [&] { return std::pair(member->spec.descriptor_get, member->spec.descriptor_set); };
     const auto before = binding();
     resolve_slots(member, name != nullptr ? slots_named(name) : kAllSlots);
     changes_binding |= binding() != before;
-  }
+  });
   // Its instances may be attributes of any class.
   if (changes_binding) revoke_everything();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/function_ref.h"
 #include "runtime/object/type.h"
 
 // Making classes, and changing their ancestry.
@@ -37,6 +38,8 @@ void link_to_bases(Type* type, Ref tuple);
 void unlink_from_bases(Type* type);
 // Drops a dead class's hold on itself and on its bases, and hides it from them.
 void retire_class(Type* type) noexcept;
+// Visits family_of(type), even if there is no memory for that list. `visit` must not begin another such walk.
+void for_each_in_family(Type* type, FunctionRef<void(Type*)> visit);
 Status assign_bases(Value type, Value bases);
 
 }  // namespace eml::rt

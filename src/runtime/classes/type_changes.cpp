@@ -1,4 +1,5 @@
 // Changing a class, and revoking what caches and machine code have assumed about it.
+#include "runtime/classes/classes.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/object_model.h"
 #include "runtime/object/special_methods.h"
@@ -7,6 +8,16 @@ namespace eml::rt {
 namespace {
 
 constexpr uint32_t kMostBreaks = 4;
+
+constinit uint64_t last_mark = 0;
+
+void visit_depth_first(Type* type, uint64_t mark, FunctionRef<void(Type*)> visit) {
+  if (std::exchange(type->details->visit_mark, mark) == mark) return;
+  visit(type);
+  for (const std::list<Type*>* list : {&type->details->subclasses, &type->details->adopters}) {
+    for (Type* heir : *list) visit_depth_first(heir, mark, visit);
+  }
+}
 
 // `name` may be null, for all. Only a break that counts can make the name one not to assume again.
 void fire_watches(Type* type, const Str* name, bool counts) {
@@ -49,18 +60,17 @@ void set_varying(Type* type, Str* name, bool varies) {
 // Adding an entry can move the others, and machine code holds the addresses of those that vary.
 void revoke_addresses(Type* type) {
   if (!type->details->varying) return;
-  for (Type* member : family_of(type)) {
+  for_each_in_family(type, [&](Type* member) {
     size_t position = 0;
     while (const DictEntry* entry = type->details->varying.as<Dict>()->next_entry(position)) {
       fire_watches(member, entry->key.as<Str>(), true);
     }
-  }
+  });
 }
 
 }  // namespace
 
 std::vector<Type*> family_of(Type* type) {
-  static constinit uint64_t last_mark = 0;
   const uint64_t mark = details_of(type).visit_mark = ++last_mark;
   // Breadth first, as a chain of classes can be longer than the stack is deep.
   std::vector<Type*> family{type};
@@ -73,6 +83,17 @@ std::vector<Type*> family_of(Type* type) {
     }
   }
   return family;
+}
+
+void for_each_in_family(Type* type, FunctionRef<void(Type*)> visit) {
+  EML_ASSERT(type->details != nullptr);
+  std::vector<Type*> family;
+  try {
+    family = family_of(type);
+  } catch (const std::bad_alloc&) {
+    visit_depth_first(type, ++last_mark, visit);
+  }
+  for (Type* member : family) visit(member);
 }
 
 bool is_varying(Type* type, Str* name) {
@@ -100,13 +121,13 @@ void revoke(Type* type, Str* name) {
   if (details_of(type).subclasses.empty() && type->details->adopters.empty()) {
     renew(type);
   } else {
-    for (Type* member : family_of(type)) renew(member);
+    for_each_in_family(type, renew);
   }
   // What is cached about a class as a receiver depends on its metaclass.
   if (!has_made_classes || type == &object_type) return;
-  for (Type* other : family_of(&object_type)) {
+  for_each_in_family(&object_type, [&](Type* other) {
     if (is_instance(other, *type)) renew_keys(other);
-  }
+  });
 }
 
 void revoke_everything() { revoke(&object_type, nullptr); }

@@ -85,9 +85,15 @@ TypeDetails& build_details(Type* type) {
   details.attributes = std::move(attributes);
   details.name = details.qualified_name = intern(short_type_name(type));
   details.native_base = type;
-  link_to_bases(type, base != nullptr ? make_tuple({base}) : make_tuple({}));
-  set_mro(type, make_tuple(order.as<List>()->span()));
-  renew_keys(type);
+  try {
+    set_mro(type, make_tuple(order.as<List>()->span()));
+    renew_keys(type);
+    link_to_bases(type, base != nullptr ? make_tuple({base}) : make_tuple({}));
+  } catch (const std::bad_alloc&) {
+    free_shapes(type);
+    delete std::exchange(type->details, nullptr);
+    throw;
+  }
   return details;
 }
 
