@@ -8,30 +8,12 @@
 #include "runtime/numbers/big_int.h"
 #include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
+#include "runtime/numbers/number_words.h"
 #include "runtime/strings/text.h"
 #include "runtime/strings/unicode.h"
 
 namespace eml::rt {
 namespace {
-
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
-
-// Removes a sign, and says whether it was a minus.
-bool take_sign(std::string_view& text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  return negative;
-}
-
-// `word` is in lower case, and the text may be in either.
-bool take_word(std::string_view& text, std::string_view word) {
-  const auto matches = [](char given, char wanted) {
-    return given == wanted || (wanted >= 'a' && given == wanted - 32);
-  };
-  if (!std::ranges::equal(text.substr(0, word.size()), word, matches)) return false;
-  text.remove_prefix(word.size());
-  return true;
-}
 
 // Removes the prefix of `base`, or of any base if that is 0, and returns the base to use.
 int take_base_prefix(std::string_view& text, int base) {

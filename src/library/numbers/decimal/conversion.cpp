@@ -5,33 +5,15 @@
 #include "library/numbers/decimal/number.h"
 #include "runtime/numbers/nan.h"
 #include "runtime/numbers/number_text.h"
+#include "runtime/numbers/number_words.h"
 
 namespace eml::rt::decimal {
 namespace {
-
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
 std::string_view take_digits(std::string_view& text) {
   const std::string_view digits = text.substr(0, std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
   text.remove_prefix(digits.size());
   return digits;
-}
-
-// In either case; `word` is in lower case.
-bool take_word(std::string_view& text, std::string_view word) {
-  if (text.size() < word.size() || !std::equal(word.begin(), word.end(), text.begin(),
-                                               [](char wanted, char given) { return wanted == (given | 0x20); })) {
-    return false;
-  }
-  text.remove_prefix(word.size());
-  return true;
-}
-
-// True for a minus.
-bool take_sign(std::string_view& text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  return negative;
 }
 
 std::optional<Number> parse_special(std::string_view text, bool negative) {
