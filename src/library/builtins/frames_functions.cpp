@@ -6,6 +6,7 @@
 #include "vm/execution.h"
 #include "vm/interpreter/monitor.h"
 #include "vm/interpreter/thread_state.h"
+#include "vm/objects/traceback.h"
 
 namespace eml::rt {
 namespace {
@@ -31,8 +32,20 @@ Ref get_setting(const Args& /*arguments*/) {
   return or_none(vm::core.thread.*Slot);
 }
 
+// Frames that were traced earlier have moved on since, unheard, so their next line may be the last one reported.
+void catch_up_with_lines(vm::ThreadState& thread) {
+  if (!thread.settings().trace_function.is_absent()) return;
+  for (vm::Frame* frame = thread.innermost_frame(); frame != nullptr; frame = frame->caller) {
+    if (frame->object == nullptr || frame->object->is_starting) continue;
+    frame->object->traced_line = 0;  // or line_of may answer with it
+    frame->object->traced_line = vm::line_of(frame);
+    frame->object->owes_line = false;
+  }
+}
+
 template <Value ThreadSettings::* Slot>
 Ref set_monitor(const Args& arguments) {
+  catch_up_with_lines(vm::ThreadState::current());
   vm::set_monitor(vm::core.thread.*Slot, absent_for_none(arguments[0]));
   return none();
 }
@@ -42,6 +55,7 @@ Ref set_monitor_everywhere(const Args& arguments) {
   // Releasing a function could run code that starts or ends a thread.
   std::vector<Ref> replaced;
   for (vm::ThreadState* thread : vm::ThreadState::all()) {
+    catch_up_with_lines(*thread);
     replaced.emplace_back(thread->settings().*Slot);
     vm::set_monitor(thread->settings().*Slot, absent_for_none(arguments[0]));
   }

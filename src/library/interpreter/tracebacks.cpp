@@ -186,8 +186,11 @@ Ref call_except_hook(Value exception) {
 }
 
 void call_unraisable_hook(std::string_view message, Value object) {
-  const Ref exception = take_exception();
   const Ref held = object;
+  // One that has passed through no frame is shown at the place where the program is.
+  if (traceback_of(state.exception)->is_none())
+    if (vm::Frame* frame = vm::visible_frame()) vm::add_traceback(frame);
+  const Ref exception = take_exception();
   const Ref hook = vm::sys_attribute(EML_NAME("unraisablehook"));
   if (is_absent_or_none(hook) || is_fatal(exception))
     return write_unraisable(std::string(message), held, exception, traceback_of(exception));

@@ -3,6 +3,7 @@
 #include "runtime/object/exception_groups.h"
 #include "runtime/object/object_model.h"
 #include "vm/bytecode/helpers.h"
+#include "vm/objects/traceback.h"
 
 namespace eml::vm::helper {
 namespace {
@@ -51,6 +52,12 @@ Ref exception_matches(const Args& arguments) {
 
 Ref split_group(const Args& arguments) {
   const rt::GroupParts parts = EML_TRY(rt::split_for_except_star(arguments[0], arguments[1]));
+  // A group that was made here for a lone exception starts its history at this clause.
+  if (!parts.match->is_none() && !rt::is_instance(arguments[0], rt::base_exception_group)) {
+    rt::restore_exception(parts.match);
+    add_traceback(visible_frame());
+    rt::take_exception();
+  }
   return rt::make_tuple({parts.rest, parts.match});
 }
 

@@ -132,16 +132,37 @@ Answer continue_chain(Activation& activation, Generator* outermost, Ref sent, bo
   }
 }
 
-[[gnu::always_inline]] inline Answer run(Generator* generator, Ref sent, bool forwards) {
-  if (state.calls_left < generator->chain_depth || !has_native_room()) [[unlikely]]
-    return {raise_too_deep()};
-  if (core.is_monitored) [[unlikely]]
-    return run_monitored(generator, std::move(sent), forwards);
+// For a chain that began to be monitored while it ran.
+[[gnu::noinline]] Answer report_suspension(Generator* outermost, Answer answer) {
+  {
+    const Activation activation(outermost);
+    Generator* link = outermost->innermost;
+    for (; link != nullptr; link = link->delegator) {
+      state.frame = &link->frame;
+      if (!monitor_leave(&link->frame, answer.value).ok()) break;
+    }
+    if (link == nullptr) return answer;
+  }
+  return throw_into(outermost, rt::take_exception(), false);
+}
+
+[[gnu::always_inline]] inline Answer run_unmonitored(Generator* generator, Ref sent, bool forwards) {
   Activation activation(generator);
   if (forwards) return continue_chain(activation, generator, std::move(sent), true);
   Ref result = resume_frame(generator, std::move(sent));
   if (generator->is_finished()) return {std::move(result), Form::Returned};
   return is_waiting(generator) ? continue_chain(activation, generator, rt::none(), true) : Answer{std::move(result)};
+}
+
+[[gnu::always_inline]] inline Answer run(Generator* generator, Ref sent, bool forwards) {
+  if (state.calls_left < generator->chain_depth || !has_native_room()) [[unlikely]]
+    return {raise_too_deep()};
+  if (core.is_monitored) [[unlikely]]
+    return run_monitored(generator, std::move(sent), forwards);
+  Answer answer = run_unmonitored(generator, std::move(sent), forwards);
+  if (core.is_monitored && !generator->is_finished()) [[unlikely]]
+    return report_suspension(generator, std::move(answer));
+  return answer;
 }
 
 // For an iterator that is not a generator, whose end is a StopIteration.
@@ -300,6 +321,9 @@ Ref close(Generator* generator) {
   }
   Answer answer = throw_into(generator, EML_TRY(rt::exception_from(&rt::generator_exit, "exceptions")));
   if (!answer.value) return rt::catch_exception(rt::generator_exit) ? rt::none() : Ref();
+  // Only its finalizer closes an async generator this way, and in CPython that hears of its return as of any other.
+  if (answer.returned() && generator->type == &async_generator_type)
+    return rt::raise_with(*rt::find_exception_type("StopAsyncIteration"), Value::absent());
   if (answer.returned()) return std::move(answer.value);
   return raise(rt::runtime_error, {flavor_of(generator->code.as<Code>()), " ignored GeneratorExit"});
 }
