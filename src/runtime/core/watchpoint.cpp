@@ -6,8 +6,12 @@
 namespace eml::rt {
 
 void Watchpoint::add(Watcher* watcher) {
-  if (!watchers_) watchers_ = new std::vector<Watcher*>;
-  watchers_->push_back(watcher);
+  // The list must not be left empty if memory runs out.
+  if (watchers_) {
+    watchers_->push_back(watcher);
+  } else {
+    watchers_ = new std::vector<Watcher*>{watcher};
+  }
 }
 
 void Watchpoint::remove(Watcher* watcher) {
