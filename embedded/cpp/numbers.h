@@ -75,6 +75,45 @@ inline Int mod(Int a, Int b) {
   const std::int64_t rest = b == -1 ? 0 : a.value % b.value;
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b.value : rest;
 }
+
+// [Wide] <concepts> <cstdint>
+// Arithmetic on its way to `%` or `&`, which may pass 64 bits until it gets there.
+struct Wide {
+  __extension__ __int128 value;
+
+  Wide(Int from) : value(from.value) {}
+  template <std::integral T>
+  Wide(T from) : value(from) {}
+  bool fits() const { return value == static_cast<std::int64_t>(value); }
+  Int narrowed() const {
+    if (!fits()) overflow();
+    return static_cast<std::int64_t>(value);
+  }
+  friend Wide operator+(Wide a, Wide b) {
+    if (__builtin_add_overflow(a.value, b.value, &a.value)) overflow();
+    return a;
+  }
+  friend Wide operator-(Wide a, Wide b) {
+    if (__builtin_sub_overflow(a.value, b.value, &a.value)) overflow();
+    return a;
+  }
+  friend Wide operator*(Wide a, Wide b) {
+    if (__builtin_mul_overflow(a.value, b.value, &a.value)) overflow();
+    return a;
+  }
+};
+// [mod Wide]
+inline Int mod(std::same_as<Wide> auto a, Int b) {
+  if (b == 0) zero_division();
+  if (!a.fits()) a.value = b == -1 ? 0 : a.value % b.value;
+  return mod(a.narrowed(), b);
+}
+// [masked]
+inline Int masked(Wide a, Wide b) {
+  a.value &= b.value;
+  return a.narrowed();
+}
+
 // [float_mod] <cmath>
 inline double float_mod(double a, double b) {
   if (b == 0) zero_division();

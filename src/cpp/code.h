@@ -29,11 +29,12 @@ struct Code {
   Type* type = nullptr;
   unsigned effects = 0;
   Binding binding = Binding::Primary;
-  bool is_bare_int = false;  // a literal, which C++ does not yet take for an Int
-  bool is_void = false;      // a call that gives None by giving nothing
-  bool is_call = false;      // so its value can be dropped without a warning
-  bool is_self = false;      // a method's own object, which is never None
-  std::vector<Code> terms;   // if it adds strings or lists
+  bool is_bare_int = false;   // a literal, which C++ does not yet take for an Int
+  bool is_void = false;       // a call that gives None by giving nothing
+  bool is_call = false;       // so its value can be dropped without a warning
+  bool is_self = false;       // a method's own object, which is never None
+  std::vector<Code> terms;    // if it adds strings or lists
+  std::vector<Code> widened;  // if it is int arithmetic with a product: one item, the same in 128 bits
 
   Sort sort() const { return sort_of(type); }
   // The text, of exactly the type.

@@ -1,4 +1,4 @@
-// Operators, conversions between types, and the order of evaluation.
+// Arithmetic and logical operators.
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -12,21 +12,15 @@ namespace {
 // A longer chain of `+` is joined in parts, as each link copies the terms before it.
 constexpr std::size_t kMostTerms = 50;
 
-// The sort in which two numbers are combined.
-Sort arithmetic_sort(Sort left, Sort right) {
-  if (left == Sort::Float || right == Sort::Float) return Sort::Float;
-  return left == Sort::Number || right == Sort::Number ? Sort::Number : Sort::Int;
-}
+// Widened arithmetic is printed twice, which would make a long chain of it slow to translate.
+constexpr int kTallestWidened = 100;
+
+const Code& widest(const Code& code) { return code.widened.empty() ? code : code.widened.front(); }
 
 bool is_nonzero_literal(const Code& code) {
   char* end = nullptr;
   return std::strtod(code.text.c_str(), &end) != 0 && *end == '\0' &&
          code.text.find_first_of("nN") == std::string::npos;
-}
-
-// Whether a float holds the value exactly.
-bool is_exact_as_float(const Code& code) {
-  return code.sort() == Sort::Float || code.sort() == Sort::Bool || (code.is_bare_int && code.text.size() < 16);
 }
 
 const char* method_for(Op op) {
@@ -39,11 +33,6 @@ const char* method_for(Op op) {
     case Op::Modulo: return "__mod__";
     default: return nullptr;
   }
-}
-
-[[noreturn]] void refuse_operands(const Node* node, const Code& left, const Code& right) {
-  refuse(node, "`" + std::string(spelling_of(node->op)) + "` has no translation between " + describe(left.type) +
-                   " and " + describe(right.type));
 }
 
 // The rough value of arithmetic on int literals alone.
@@ -65,141 +54,15 @@ std::optional<long double> constant_size(const Node* node) {
 
 }  // namespace
 
-// Evaluates the operands from left to right where that could be seen, and then what `build` makes of them.
-Code Translator::in_order(Codes operands, Build build, bool always) {
-  const unsigned effects = effects_of(operands);
-  std::string steps;
-  for (Code& code : operands) {
-    if (!code.effects || !(always || needs_order(operands))) continue;
-    const std::string name = new_name("operand");
-    append(steps, "auto ", name, " = ", code.text, "; ");
-    code = {name, code.type};
-  }
-  Code code = build(operands);
-  code.effects |= effects;
-  if (steps.empty()) return code;
-  const std::string last = (code.is_void ? "" : "return ") + code.typed();
-  return {.text = "[&] { " + steps + last + "; }()",
-          .type = code.type,
-          .effects = code.effects,
-          .is_void = code.is_void,
-          .is_call = true};
+// The sort in which two numbers are combined.
+Sort arithmetic_sort(Sort left, Sort right) {
+  if (left == Sort::Float || right == Sort::Float) return Sort::Float;
+  return left == Sort::Number || right == Sort::Number ? Sort::Number : Sort::Int;
 }
 
-// With no type, it gives nothing.
-Code Translator::helper(std::string_view name, Codes arguments, Type* type, unsigned effects) {
-  return in_order(std::move(arguments), [&](const Codes& ready) {
-    return Code{.text = "py::" + std::string(name) + "(" + comma_separated(ready) + ")",
-                .type = type ? type : scalar(Sort::None),
-                .effects = effects,
-                .is_void = !type,
-                .is_call = true};
-  });
-}
-
-Code Translator::member(const Code& object, std::string_view name, Codes arguments, Type* type, unsigned effects) {
-  arguments.insert(arguments.begin(), object);
-  return in_order(std::move(arguments), [&](const Codes& ready) {
-    return Code{.text = ready[0].receiver() + "." + std::string(name) + "(" +
-                        comma_separated(Codes(ready.begin() + 1, ready.end())) + ")",
-                .type = type ? type : scalar(Sort::None),
-                .effects = effects,
-                .is_void = !type,
-                .is_call = true};
-  });
-}
-
-Code Translator::infix(const Code& left, std::string_view symbol, const Code& right, Type* type, unsigned effects) {
-  const Binding binding = symbol == "*" || symbol == "/"     ? Binding::Product
-                          : symbol == "+" || symbol == "-"   ? Binding::Sum
-                          : symbol.find_first_of("&|^") == 0 ? Binding::Loose
-                                                             : Binding::Relation;
-  // Compilers warn of several mixtures that Python's rules allow, so those get parentheses.
-  const Binding right_limit =
-      binding == Binding::Loose ? Binding::Unary : static_cast<Binding>(static_cast<int>(binding) - 1);
-  const Binding left_limit = binding >= Binding::Relation ? right_limit : binding;
-  return in_order({left, right}, [&](const Codes& sides) {
-    const std::string first =
-        sides[0].is_bare_int && sides[1].is_bare_int ? sides[0].typed() : sides[0].within(left_limit);
-    return Code{(first.starts_with('!') ? "(" + first + ")" : first) + " " + std::string(symbol) + " " +
-                    sides[1].within(right_limit),
-                type, effects, binding};
-  });
-}
-
-// The value as one of a type that it has flowed to.
-Code Translator::converted(const Code& code, Type* type) {
-  const std::string target = spelled(type);
-  if (spelled(code.type) == target) return code;
-  if (code.is_bare_int && sort_of(type) == Sort::Float)
-    return {code.text == "0" ? "0.0" : code.text + ".0", type, 0, code.binding};
-  if (code.sort() == Sort::Bool && sort_of(type) == Sort::Number)
-    return converted(converted(code, scalar(Sort::Int)), type);
-  if (sort_of(type) == Sort::Tuple) return {"py::widened<" + target + ">(" + code.text + ")", type, code.effects};
-  return {target + "(" + code.text + ")", type, code.effects};
-}
-
-Code Translator::stored(const Node* node, const Code& code, Type* slot, const std::string& holder) {
-  flow(node, code.type, slot, holder);
-  if (!pending_ && !is_known(code.type)) pending_ = node;
-  return converted(code, slot);
-}
-
-Code Translator::as_key(const Node* node, const Code& key, Type* container) {
-  if (!is_hashable(key.type)) refuse(node, describe(key.type) + " cannot be a key");
-  return stored(node, key, part_of(container),
-                "a key of this " + std::string(sort_of(container) == Sort::Set ? "set" : "dict"));
-}
-
-// For a place where Python takes that sort, or for Float and Number any number.
-Code Translator::as_sort(const Node* node, const Code& code, Sort sort) {
-  if (code.sort() == sort) return code;
-  if (code.sort() == Sort::Unknown) throw Pending{node};
-  if (sort == Sort::Int && code.sort() == Sort::Number) return helper("as_int", {code}, scalar(sort), kStops);
-  const bool takes_any_number = sort == Sort::Float || sort == Sort::Number;
-  if ((takes_any_number && is_numeric(code.sort())) || (sort == Sort::Int && code.sort() == Sort::Bool))
-    return converted(code, scalar(sort));
-  refuse(node, "this is " + describe(code.type) + ", where " + (sort == Sort::List ? "list" : describe(scalar(sort))) +
-                   " is needed");
-}
-
-Code Translator::condition(const Node* node) {
-  if (node->is(Kind::UnaryOp) && node->op == Op::Not) return negation(condition(node->value()));
-  if (!node->is(Kind::BoolOp)) {
-    Code test = truth(operand(node));
-    body_.effects |= test.effects;
-    return test;
-  }
-  Code all{"", scalar(Sort::Bool), 0, Binding::Loose};
-  for (const Node* item : node->children()) {
-    attempt([&] {
-      const Code test = condition(item);
-      append(all.text, all.text.empty() ? "" : node->op == Op::And ? " && " : " || ", test.within(Binding::Relation));
-      all.effects |= test.effects;
-    });
-  }
-  return all;
-}
-
-Code Translator::truth(const Code& code) {
-  Type* const result = scalar(Sort::Bool);
-  const Code zero{"0", scalar(Sort::Int), 0, Binding::Primary, true};
-  switch (code.sort()) {
-    case Sort::Bool: return code;
-    case Sort::Int:
-    case Sort::Float: return infix(code, "!=", zero, result);
-    case Sort::Number: return truth(converted(code, scalar(Sort::Float)));
-    case Sort::Object: return {"static_cast<bool>(" + code.text + ")", result, code.effects};
-    case Sort::None:
-    case Sort::Error:
-      return {"(static_cast<void>(" + code.text + "), " + (code.sort() == Sort::None ? "false)" : "true)"), result,
-              code.effects};
-    default: return truth(helper("len", {code}, zero.type, code.sort() > Sort::Tuple ? kReads : 0U));
-  }
-}
-
-Code Translator::negation(const Code& code) {
-  return {"!" + code.within(Binding::Unary), code.type, code.effects, Binding::Unary};
+void refuse_operands(const Node* node, const Code& left, const Code& right) {
+  refuse(node, "`" + std::string(spelling_of(node->op)) + "` has no translation between " + describe(left.type) +
+                   " and " + describe(right.type));
 }
 
 Code Translator::unary(const Node* node) {
@@ -262,19 +125,29 @@ Code Translator::arithmetic(const Node* node, const Code& left, const Code& righ
       if (sort == Sort::Float && !divides) return infix(a, "/", b, type);
       return helper("divide", {a, b}, scalar(Sort::Float), divides);
     case Op::FloorDivide: return helper(prefix + "floor_div", {a.bare(), b.bare()}, type, divides | stops);
-    case Op::Modulo: return helper(prefix + "mod", {a.bare(), b.bare()}, type, divides);
+    case Op::Modulo: return helper(prefix + "mod", {widest(a).bare(), b.bare()}, type, divides);
     case Op::Power:
       return helper(prefix + "power", {a.bare(), b.bare()}, type, kStops | (sort == Sort::Int ? 0U : kRaisesOther));
     case Op::ShiftLeft: return helper("shift_left", {a.bare(), b.bare()}, type, kStops | kRaisesOther);
     case Op::ShiftRight: return helper("shift_right", {a.bare(), b.bare()}, type, kRaisesOther);
     case Op::BitAnd:
+      if (!a.widened.empty() || !b.widened.empty()) return helper("masked", {widest(a), widest(b)}, type, kStops);
+      [[fallthrough]];
     case Op::BitOr:
     case Op::BitXor: {
       const Code bits = infix(a, symbol, b, type);
       return left.sort() == Sort::Bool && right.sort() == Sort::Bool ? truth(bits) : bits;
     }
-    default: return infix(a, symbol, b, type, stops);
+    default: break;
   }
+  Code result = infix(a, symbol, b, type, stops);
+  // A product that `%` or `&` reduces at once, as in a hash, need not fit in 64 bits.
+  const bool has_wide_side = !a.widened.empty() || !b.widened.empty();
+  if (sort == Sort::Int && (op == Op::Multiply || has_wide_side) && node->height <= kTallestWidened) {
+    const Code first = has_wide_side ? widest(a) : Code{"py::Wide(" + a.text + ")", type, a.effects};
+    result.widened = {infix(first, symbol, widest(b), type, stops)};
+  }
+  return result;
 }
 
 Code Translator::concatenation(const Codes& parts) {
@@ -320,112 +193,6 @@ Code Translator::conditional(const Node* node) {
   const std::string second = sides[1].is_bare_int ? sides[1].typed() : sides[1].within(Binding::Relation);
   return {test.within(Binding::Relation) + " ? " + first + " : " + second, type, test.effects | effects_of(sides),
           Binding::Loose};
-}
-
-Code Translator::comparisons(const Node* node) {
-  const Nodes links = node->comparisons();
-  const Node* last = links.back();
-  const Code first = operand(node->left());
-  if (links.size() == 1 && (last->op == Op::In || last->op == Op::NotIn)) {
-    const Code found = membership(last, first);
-    return last->op == Op::In ? found : negation(found);
-  }
-  if (links.size() == 1) return comparison(last, first, operand(last->value()));
-
-  // An operand in the middle is evaluated once, and only if the comparisons before it held.
-  Codes sides = {first};
-  for (const Node* link : links) sides.push_back(operand(link->value()));
-  if (std::ranges::none_of(sides.begin() + 1, sides.end() - 1, &Code::effects)) {
-    Code all{"", scalar(Sort::Bool), 0, Binding::Loose};
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      const Code test = comparison(links[i], sides[i], sides[i + 1]);
-      append(all.text, i ? " && " : "", test.within(Binding::Relation));
-      all.effects |= test.effects;
-    }
-    return all;
-  }
-  return lambda_call(scalar(Sort::Bool), [&] {
-    Code left = held(first, "left");
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      Code right = held(sides[i + 1], "right");
-      const Code test = comparison(links[i], left, right);
-      body_.effects |= test.effects;
-      line(links[i] == last ? "return " + test.text + ";" : "if (" + negation(test).text + ") return false;");
-      left = std::move(right);
-    }
-  });
-}
-
-Code Translator::comparison(const Node* node, const Code& left, const Code& right) {
-  const Op op = node->op;
-  Type* const result = scalar(Sort::Bool);
-  if (op == Op::In || op == Op::NotIn) refuse(node, "`in` has no translation in a chain of comparisons");
-  if (op == Op::Is || op == Op::IsNot)
-    return op == Op::Is ? identity(node, left, right) : negation(identity(node, left, right));
-  if (is_numeric(left.sort()) && is_numeric(right.sort())) {
-    Sort sort = arithmetic_sort(left.sort(), right.sort());
-    if (sort == Sort::Float && !(is_exact_as_float(left) && is_exact_as_float(right))) sort = Sort::Number;
-    return infix(as_sort(node, left, sort), spelling_of(op), as_sort(node, right, sort), result);
-  }
-  const bool is_equality = op == Op::Equal || op == Op::NotEqual;
-  const bool are_lists =
-      std::min(left.sort(), right.sort()) == Sort::List && std::max(left.sort(), right.sort()) == Sort::Row;
-  if (is_equality && left.sort() != right.sort() && !are_lists && !fits(left.type, right.type)) {
-    const Code differ = helper("unlike", {left, right}, result);
-    return op == Op::Equal ? negation(differ) : differ;
-  }
-  const bool has_errors = !is_throughout(left.type, [](Sort sort) { return sort != Sort::Error; });
-  if (!fits(left.type, right.type) || has_errors || !(is_equality || (is_ordered(left.type) && is_ordered(right.type))))
-    refuse_operands(node, left, right);
-  Type* type = slot_of(node);
-  for (const Code* side : {&left, &right}) flow(node, side->type, type, "what is compared");
-  return infix(converted(left, type), spelling_of(op), converted(right, type), result,
-               sort_of(type) >= Sort::Tuple ? kReads : 0U);
-}
-
-Code Translator::identity(const Node* node, const Code& left, const Code& right) {
-  Type* const result = scalar(Sort::Bool);
-  const Sort lower = std::min(left.sort(), right.sort());
-  if (left.sort() == right.sort() && lower >= Sort::List) {
-    for (const Code* side : {&left, &right}) flow(node, side->type, slot_of(node), "what is compared");
-    return member(left, "is", {right}, result, 0);
-  }
-  if (!fits(left.type, right.type) && lower <= Sort::Bool) return negation(helper("unlike", {left, right}, result));
-  if (!fits(left.type, right.type) || (lower > Sort::Bool && lower != Sort::Object))
-    refuse(node, "whether two of " + describe(left.type) + " are one object is up to Python");
-  if (lower == Sort::Bool) return infix(as_sort(node, left, Sort::Int), "==", as_sort(node, right, Sort::Int), result);
-  Type* type = left.sort() == Sort::Object ? left.type : right.type;
-  return infix(converted(left, type), "==", converted(right, type), result);
-}
-
-Code Translator::membership(const Node* node, const Code& item) {
-  const Node* source = node->value();
-  const Node* callee = source->is(Kind::Call) && source->keywords().empty() ? source->callee() : nullptr;
-  if (callee && builtin_named(callee) == "range") {
-    if (source->args().empty() || source->args().size() > 2 || (item.sort() != Sort::Int && item.sort() != Sort::Bool))
-      refuse(source, "`in` a range has a translation only for an int, and with no step");
-    Codes arguments = {as_sort(node, item, Sort::Int).bare()};
-    if (source->args().size() == 1) arguments.push_back({"0", scalar(Sort::Int)});
-    for (const Node* bound : source->args()) arguments.push_back(as_sort(bound, operand(bound), Sort::Int).bare());
-    return helper("in_range", arguments, scalar(Sort::Bool));
-  }
-  const bool is_view = callee && callee->is(Kind::Attribute) && iterate_builtin(source);
-  const Code container = !is_view                 ? operand(source)
-                         : callee->text == "keys" ? operand(callee->value())
-                                                  : as_list(source);
-  return in_order({item, container}, [&](const Codes& sides) {
-    const Sort sort = container.sort();
-    if (sort != Sort::Str && sort != Sort::Dict && sort != Sort::Set && sort != Sort::List && sort != Sort::Tuple)
-      refuse_operands(node, item, container);
-    if (!is_throughout(item.type, [](Sort each) { return each != Sort::Error; }))
-      refuse_operands(node, item, container);
-    const Code among = sort == Sort::Tuple ? spread(node, sides[1]) : sides[1];
-    const Code wanted = sort == Sort::Str ? as_sort(node, sides[0], Sort::Str)
-                        : among.sort() == Sort::List
-                            ? stored(node, sides[0], part_of(among.type), "an item of this list")
-                            : as_key(node, sides[0], among.type);
-    return helper("contains", {among, wanted.bare()}, scalar(Sort::Bool), sort == Sort::Str ? 0U : kReads);
-  });
 }
 
 }  // namespace eml::cpp

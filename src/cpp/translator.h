@@ -60,6 +60,8 @@ struct Format;
 bool is_docstring(const Node* statement);
 // The value of an int literal, which may be negated.
 std::optional<std::int64_t> int_literal(const Node* node);
+Sort arithmetic_sort(Sort left, Sort right);
+[[noreturn]] void refuse_operands(const Node* node, const Code& left, const Code& right);
 
 class Translator {
  public:
@@ -95,12 +97,15 @@ class Translator {
   void find_fields(const Node* initializer, Class& type);
   void count_frame();
   void walk_body(Instance* instance);
-  void name_functions();
+
   std::string signature(Instance* instance, const std::string& name, bool names_params);
+  bool is_void(Instance* instance) const;
+
+  // assembly.cpp
+  void name_functions();
   std::string function_text(Instance* instance);
   std::string class_text(const Node* node);
   std::string assemble();
-  bool is_void(Instance* instance) const;
 
   // output.cpp
   std::string spelled(Type* type);
@@ -166,11 +171,13 @@ class Translator {
   Code gathered(const Node* node, const Code& items);
   Type* list_for(const Node* iterable);
 
-  // operators.cpp
+  // sequencing.cpp
   Code in_order(Codes operands, Build build, bool always = false);
   Code helper(std::string_view name, Codes arguments, Type* type, unsigned effects = 0);
   Code member(const Code& object, std::string_view name, Codes arguments, Type* type, unsigned effects);
   Code infix(const Code& left, std::string_view symbol, const Code& right, Type* type, unsigned effects = 0);
+
+  // conversions.cpp
   Code converted(const Code& code, Type* type);
   Code stored(const Node* node, const Code& code, Type* slot, const std::string& holder);
   Code as_key(const Node* node, const Code& key, Type* container);
@@ -178,12 +185,16 @@ class Translator {
   Code condition(const Node* node);
   Code truth(const Code& code);
   Code negation(const Code& code);
+
+  // operators.cpp
   Code unary(const Node* node);
   Code binary(const Node* node, const Code& left, const Code& right);
   Code arithmetic(const Node* node, const Code& left, const Code& right);
   Code concatenation(const Codes& parts);
   Code boolean(const Node* node);
   Code conditional(const Node* node);
+
+  // comparisons.cpp
   Code comparisons(const Node* node);
   Code comparison(const Node* node, const Code& left, const Code& right);
   Code identity(const Node* node, const Code& left, const Code& right);
