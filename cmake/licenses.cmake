@@ -31,7 +31,7 @@ function(eml_write_licenses)
               xxHash:libxxhash-dev "Unicode data:unicode-data" OpenSSL:libssl-dev libb2:libb2-dev zlib:zlib1g-dev
               libbzip2:libbz2-dev liblzma:liblzma-dev libedit:libedit-dev libbsd:libbsd-dev Expat:libexpat1-dev
               libuuid:uuid-dev libmd:libmd-dev ncurses:libncurses-dev nlohmann/json:nlohmann-json3-dev
-              CodeMirror:libjs-codemirror)
+              CodeMirror:libjs-codemirror dtl:libdtl-dev)
     string(REGEX MATCH "(.*):(.*)" _ "${row}")
     set(title "${CMAKE_MATCH_1}")
     set(package ${CMAKE_MATCH_2})

@@ -1,15 +1,14 @@
 #include "tools/report/diff.h"
 
 #include <algorithm>
+#include <dtl/dtl.hpp>
+#include <unordered_set>
 #include <vector>
 
 namespace eml::report {
 namespace {
 
 constexpr std::size_t kContext = 3;
-// How far ahead to look for a line on which the texts agree again.
-constexpr std::size_t kReach = 200;
-
 using Lines = std::vector<std::string_view>;
 
 struct Edit {
@@ -26,28 +25,28 @@ Lines lines_of(std::string_view text) {
   return lines;
 }
 
-// How many lines to remove and to add before the two agree again.
-std::pair<std::size_t, std::size_t> next_agreement(const Lines& a, std::size_t i, const Lines& b, std::size_t j) {
-  for (std::size_t distance = 0; distance < kReach; ++distance) {
-    for (std::size_t removed = 0; removed <= distance && i + removed < a.size(); ++removed) {
-      const std::size_t added = distance - removed;
-      if (j + added < b.size() && a[i + removed] == b[j + added]) return {removed, added};
-    }
-  }
-  return {std::min(kReach / 2, a.size() - i), std::min(kReach / 2, b.size() - j)};
+// The lines that `other` has too. No others can be kept, and without them the search is short.
+Lines shared_with(const Lines& other, Lines lines) {
+  const std::unordered_set<std::string_view> known(other.begin(), other.end());
+  std::erase_if(lines, [&](std::string_view line) { return !known.contains(line); });
+  return lines;
 }
 
 std::vector<Edit> edits_between(const Lines& a, const Lines& b) {
+  dtl::Diff<std::string_view> diff(shared_with(b, a), shared_with(a, b));
+  diff.compose();
   std::vector<Edit> edits;
-  for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
-    auto [removed, added] = next_agreement(a, i, b, j);
-    if (removed + added == 0) {
-      edits.push_back({' ', a[i++]});
-      ++j;
-    }
-    for (; removed > 0; --removed) edits.push_back({'-', a[i++]});
-    for (; added > 0; --added) edits.push_back({'+', b[j++]});
+  auto old_line = a.begin();
+  auto new_line = b.begin();
+  for (const std::string_view kept : diff.getLcsVec()) {
+    while (*old_line != kept) edits.push_back({'-', *old_line++});
+    while (*new_line != kept) edits.push_back({'+', *new_line++});
+    edits.push_back({' ', kept});
+    ++old_line;
+    ++new_line;
   }
+  while (old_line != a.end()) edits.push_back({'-', *old_line++});
+  while (new_line != b.end()) edits.push_back({'+', *new_line++});
   return edits;
 }
 

@@ -5,7 +5,7 @@
 
 namespace eml::report {
 
-// A patch from `before` to `after`, for texts that mostly agree. It takes linear time, and may not be the shortest.
+// A patch from `before` to `after`.
 std::string unified_diff(std::string_view name, std::string_view before, std::string_view after);
 
 }  // namespace eml::report
