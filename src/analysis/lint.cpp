@@ -67,6 +67,7 @@ class Linter {
     if (node->is(Kind::AugAssign)) bindings_[node->target()] = {node, loop};
     if (node->is(Kind::Expr)) check_unused_comparison(node->value());
     if (node->is(Kind::Try)) note_expected_errors(node);
+    if (node->is(Kind::ExceptHandler) && node->target()) caught_.insert(node->target());
     if (node->is_definition()) loop = nullptr;
     if (node->is(Kind::For) || node->is(Kind::While)) loop = node;
     if (node->is(Kind::Sequence)) {
@@ -154,19 +155,19 @@ class Linter {
   }
 
   void check_uses(const Symbol& symbol) {
-    const Node* only_write = nullptr;
+    const Reference* only_write = nullptr;
     int writes = 0;
     bool holds_numbers = true;
     for (const Reference& reference : symbol.references) {
       if (reference.access != Access::Write) continue;
-      only_write = ++writes == 1 ? reference.node : nullptr;
+      only_write = ++writes == 1 ? &reference : nullptr;
       const Binding* binding = binding_of(reference.node);
       holds_numbers &=
           binding && (binding->statement->is(Kind::AugAssign) || number_literal(binding->statement->value()));
     }
-    if (only_write) check_loop_trap(symbol, only_write);
-    if (only_write && only_write->is_definition()) {
-      check_calls(symbol, only_write);
+    if (only_write) check_loop_trap(symbol, *only_write);
+    if (only_write && only_write->node->is_definition()) {
+      check_calls(symbol, only_write->node);
     } else if (holds_numbers) {
       check_calls_of_number(symbol);
     }
@@ -206,8 +207,17 @@ class Linter {
     return Fix{{name->range.end, name->range.end + 2}, " += "};
   }
 
+  // Whether `value` names an exception that was caught, a function or a class.
+  bool is_no_term(const Node* value, const Scope* scope) const {
+    const Symbol* symbol = value->is(Kind::Name) ? scopes_.resolve(scope, value->text) : nullptr;
+    return symbol && symbol->is_bound && std::ranges::all_of(symbol->references, [&](const Reference& each) {
+             return each.access != Access::Write || each.node->is_definition() || caught_.contains(each.node);
+           });
+  }
+
   // A total that is first declared inside its loop, and read only after it.
-  void check_loop_trap(const Symbol& symbol, const Node* target) {
+  void check_loop_trap(const Symbol& symbol, const Reference& write) {
+    const Node* target = write.node;
     const Binding* binding = binding_of(target);
     if (!binding || !binding->loop || !binding->statement->is(Kind::Assign) || !binding->statement->has(kNotation))
       return;
@@ -221,6 +231,7 @@ class Linter {
       return reference.node != target && binding->loop->range.contains(reference.node->range.begin);
     };
     if (!could_be_added || symbol.references.size() < 2 || std::ranges::any_of(symbol.references, is_inside)) return;
+    if (is_no_term(value, write.scope)) return;
     diagnostics_.push_back(
         {Code::OverlayTrap, binding->statement->range,
          in_quotes(target->written_text()) +
@@ -233,6 +244,7 @@ class Linter {
   Diagnostics& diagnostics_;
   std::unordered_map<const Node*, const Node*> calls_;  // by their callee
   std::unordered_map<const Node*, Binding> bindings_;   // by their target
+  std::unordered_set<const Node*> caught_;              // the names after `except ... as`
   std::unordered_set<const Node*> expecting_names_;
   std::unordered_set<const Node*> expecting_types_;
   int suggestions_ = 0;

@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "analysis/bindings.h"
 #include "base/limits.h"
 
 namespace eml {
@@ -17,11 +18,6 @@ constexpr auto kFutureFeatures =
                                      "nested_scopes", "print_function", "unicode_literals", "with_statement"});
 
 bool is_future_import(const Node* node) { return node->is(Kind::ImportFrom) && node->text == "__future__"; }
-
-const Node* docstring_of(const Node* owner) {
-  const Nodes body = owner->body();
-  return !body.empty() && body[0]->is(Kind::Expr) && body[0]->value()->is(Kind::String) ? body[0]->value() : nullptr;
-}
 
 // What surrounds a node, up to the nearest function or class.
 struct Context {

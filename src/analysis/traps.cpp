@@ -1,5 +1,9 @@
 #include "analysis/traps.h"
 
+#include <algorithm>
+#include <optional>
+#include <unordered_map>
+
 #include "analysis/bindings.h"
 #include "base/text.h"
 #include "syntax/literals.h"
@@ -34,37 +38,58 @@ bool is_empty(const Node* value) {
 class TrapFinder {
  public:
   TrapFinder(const Source& source, const Scopes& scopes, Diagnostics& diagnostics)
-      : source_(source), scopes_(scopes), bindings_(scopes), diagnostics_(diagnostics) {}
+      : source_(source), scopes_(scopes), diagnostics_(diagnostics) {}
 
   void run() {
-    for (const Symbol& symbol : scopes_.symbols()) {
-      if (symbol.owner->kind == ScopeKind::Function && !symbol.is_parameter) check_hiding(symbol);
-      check_replacing(symbol);
-    }
+    bool may_replace = false;
     walk(scopes_.module()->node, [&](const Node* node) {
-      if (node->is(Kind::BinOp) && node->op == Op::Power && node->has(kNotation)) check_power(node);
+      if (!node->has(kNotation)) return true;
+      if (node->is(Kind::BinOp) && node->op == Op::Power) check_power(node);
+      if (node->is(Kind::Assign)) {
+        overlays_.emplace(node->targets().front(), node);
+        may_replace |= !node->has(kDeclares);
+      }
       return true;
     });
+    for (const Symbol& symbol : scopes_.symbols()) {
+      if (symbol.owner->kind == ScopeKind::Function && !symbol.is_parameter) check_hiding(symbol);
+      if (may_replace) check_replacing(symbol);
+    }
   }
 
  private:
+  // They cost as much as parsing does, an editor checks at every key, and few files have anything to ask them.
+  const Bindings& bindings() const { return bindings_ ? *bindings_ : bindings_.emplace(scopes_); }
+
   // The `x^+v` that assigns, and does not add, through this reference.
   const Node* assigning_overlay(const Reference& reference) const {
-    const Node* binder = reference.access == Access::Write ? bindings_.binder_of(reference.node) : nullptr;
-    return binder && binder->is(Kind::Assign) && binder->has(kNotation) ? binder : nullptr;
+    const auto found = reference.access == Access::Write ? overlays_.find(reference.node) : overlays_.end();
+    return found == overlays_.end() ? nullptr : found->second;
   }
 
   bool updates(const Reference& reference) const {
-    const Node* binder = bindings_.binder_of(reference.node);
+    const Node* binder = bindings().binder_of(reference.node);
     return binder && binder->is(Kind::AugAssign);
   }
 
   const Node* first_value(const Symbol& symbol) const {
-    const std::vector<const Node*>& writes = bindings_.writes_of(symbol);
-    return writes.empty() ? nullptr : bindings_.value_of(writes.front());
+    const std::vector<const Node*>& writes = bindings().writes_of(symbol);
+    return writes.empty() ? nullptr : bindings().value_of(writes.front());
+  }
+
+  // The variable that the name of `local` means outside its function, if `^+` assigns the local.
+  const Symbol* hidden_by(const Symbol& local) const {
+    const auto write =
+        std::ranges::find_if(local.references, [&](const Reference& each) { return assigning_overlay(each); });
+    if (write == local.references.end()) return nullptr;
+    const Scope* around = local.owner->parent;
+    while (around->kind == ScopeKind::Class || around->kind == ScopeKind::Annotation) around = around->parent;
+    return scopes_.visible(around, write->node->text);
   }
 
   void check_hiding(const Symbol& local) {
+    const Symbol* outer = hidden_by(local);
+    if (!outer) return;
     const Node* statement = nullptr;
     bool is_read = false;
     bool is_updated = false;
@@ -83,10 +108,7 @@ class TrapFinder {
     // A variable that is set, changed and used is a working local, whatever its name.
     if (!statement || (is_read && is_updated)) return;
     const Node* target = statement->targets().front();
-    const Scope* around = local.owner->parent;
-    while (around->kind == ScopeKind::Class || around->kind == ScopeKind::Annotation) around = around->parent;
-    const Symbol* outer = scopes_.visible(around, target->text);
-    const Node* held = outer ? first_value(*outer) : nullptr;
+    const Node* held = first_value(*outer);
     if (!held || !could_add(held, statement->value(), is_read)) return;
 
     const bool is_global = outer->owner == scopes_.module();
@@ -133,15 +155,15 @@ class TrapFinder {
 
   bool looks_extended(const Symbol& symbol, const Node* statement, const Reference* previous) const {
     const Node* value = statement->value();
-    const Node* held = previous ? bindings_.value_of(previous->node) : nullptr;
+    const Node* held = previous ? bindings().value_of(previous->node) : nullptr;
     if (is_empty(value) || (held && content_of(held) != Content::List && content_of(held) != Content::Unknown))
       return false;
     // A list that is made from the old one is meant to take its place.
     bool uses_old = false;
     walk(statement->value(), [&](const Node* node) {
-      if (node->is(Kind::Comprehension)) uses_old |= bindings_.symbol_of(node->iterable()) == &symbol;
+      if (node->is(Kind::Comprehension)) uses_old |= bindings().symbol_of(node->iterable()) == &symbol;
       if (node->is(Kind::Starred) || node->is(Kind::BinOp)) {
-        for (const Node* operand : node->children()) uses_old |= bindings_.symbol_of(operand) == &symbol;
+        for (const Node* operand : node->children()) uses_old |= bindings().symbol_of(operand) == &symbol;
       }
       return !uses_old;
     });
@@ -166,7 +188,8 @@ class TrapFinder {
 
   const Source& source_;
   const Scopes& scopes_;
-  Bindings bindings_;
+  mutable std::optional<Bindings> bindings_;
+  std::unordered_map<const Node*, const Node*> overlays_;  // by their target
   Diagnostics& diagnostics_;
 };
 
