@@ -141,6 +141,11 @@ class ReplTest(CliTest):
         self.assertEqual(self.eml("repl", self.write("b.py", "x = 5 ^ 3\n"), stdin="x^+1\nx\n").stdout, "7\n")
         self.assertIn("E_PARSE", self.eml("repl", self.write("c.eml", "x = 1\n"), status=1).stderr)
 
+    def test_only_a_full_disk_spoils_the_status(self):
+        self.eml("repl", stdin="raise ValueError('[Errno 28] said a log')\n")
+        done = self.eml("repl", stdin="with open('/dev/full', 'w') as file:\n    file.write('a')\n\n7\n", status=1)
+        self.assertEqual(done.stdout, "7\n")
+
     def test_a_refused_import_spoils_nothing(self):
         self.write("matrix.eml", "<M>([[1]]) => m\n")
         self.write("late.eml", "__import__('_sql' + 'ite3')\n")

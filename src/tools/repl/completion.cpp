@@ -19,8 +19,8 @@ namespace eml::repl {
 namespace {
 
 constexpr std::string_view kKeywords =
-    " False None SUM True and as assert break case class cold continue def del elif else except finally for from global"
-    " hot if import in is lambda match nonlocal not or pass raise return try while with xor yield ";
+    " False None SUM True and as assert async await break case class cold continue def del elif else except finally"
+    " for from global hot if import in is lambda match nonlocal not or pass raise return try while with xor yield ";
 
 // Removes the name at the end of `text`, and returns it.
 std::string_view take_name(std::string_view& text) {

@@ -40,6 +40,15 @@ void drop_interrupt() {
   if (!rt::poll().ok()) rt::take_exception();
 }
 
+bool is_full_disk_pending() {
+  rt::Ref pending = rt::take_exception();
+  const rt::Ref number =
+      rt::is_instance(pending, rt::os_error) ? rt::get_attribute(pending, EML_NAME("errno")) : rt::Ref();
+  rt::take_exception();
+  rt::restore_exception(std::move(pending));
+  return number && number->is_small() && (number->as_small() == ENOSPC || number->as_small() == EDQUOT);
+}
+
 // Withdraws the errors that only a top-level `await` causes. Returns whether there were any.
 bool allow_await(Program& program) {
   if (program.ok() || !program.parsed) return false;
@@ -174,10 +183,10 @@ class Session {
 
   // Takes the pending exception.
   engine::Outcome report_failure() {
+    met_full_disk_ |= is_full_disk_pending();
     engine::Outcome failure = engine::take_outcome();
     if (!rt::flush_streams().ok()) rt::take_exception();
     write_standard_error(failure.report);
-    met_full_disk_ |= failure.message.starts_with("[Errno " + std::to_string(ENOSPC) + "]");
     return failure;
   }
 
