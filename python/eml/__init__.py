@@ -60,7 +60,7 @@ def run(
     words = ["run", *["--sandbox"] * sandbox]
     if stdin is None:
         return _call([*words, "--", "-", *arguments], text, timeout)
-    return _call([*words, "--eml", f"--command={text or ' '}", *arguments], stdin, timeout)
+    return _call([*words, *["--stdin"] * sandbox, "--eml", f"--command={text or ' '}", *arguments], stdin, timeout)
 
 
 def load_ipython_extension(shell: Any) -> None:

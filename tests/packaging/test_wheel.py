@@ -74,6 +74,7 @@ class WheelTest(unittest.TestCase):
             assert eml.run("import sys\n(input() + sys.argv[1])^0", ["--jit"], stdin="a\n").output == "a--jit\n"
             assert eml.run("import sqlite3\n1^0").output == "1\n"
             assert "PermissionError" in eml.run("open('x')", sandbox=True).errors
+            assert eml.run("input()^0", stdin="a\n", sandbox=True).output == "a\n"
             assert not eml.run("x = 1").ok
             try:
                 eml.transpile("1^0\nx = 5\n")
