@@ -14,6 +14,7 @@
 #include "base/storage/mount.h"
 #include "base/text.h"
 #include "engine/built_program.h"
+#include "engine/project_layout.h"
 #include "platform/payload.h"
 
 namespace eml::engine {
@@ -62,7 +63,7 @@ void read_variables(rt::InterpreterSettings& settings) {
 bool is_trusted_environment(const std::string& folder) {
   struct stat status{};
   return stat(folder.c_str(), &status) == 0 && (status.st_uid == geteuid() || status.st_uid == 0) &&
-         (path_exists(folder + "/pyvenv.cfg") || path_exists(folder + "/conda-meta"));
+         is_environment(folder);
 }
 
 std::vector<std::string> names_in(const std::string& folder) {

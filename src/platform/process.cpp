@@ -17,6 +17,7 @@
 
 #include "base/descriptor.h"
 #include "base/failure.h"
+#include "platform/waiting.h"
 
 namespace eml {
 namespace {
@@ -25,11 +26,7 @@ constexpr int kStreamCount = 3;  // Standard output, standard error and the repo
 constexpr int kCannotStart = 127;
 constexpr double kLongestWait = 3600;  // In seconds; poll() takes an int of milliseconds.
 
-double now_in_seconds() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
+double now_in_seconds() { return static_cast<double>(read_clock(CLOCK_MONOTONIC)) / kSecond; }
 
 [[noreturn]] void become_child(FunctionRef<int()> body, int input, const std::array<Pipe, kStreamCount>& pipes) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -41,6 +41,13 @@ std::optional<Diagnostic> encoding_fault(std::string_view text) {
   return Diagnostic{Code::Lex, {at, at}, "the file is not UTF-8 (it may be Latin-1 or Windows-1252); save it as UTF-8"};
 }
 
+std::string without_surrogates(std::string text) {
+  for (std::size_t at = text.find('\xED'); at != std::string::npos; at = text.find('\xED', at + 1)) {
+    if (at + 2 < text.size() && (text[at + 1] & 0xE0) == 0xA0) text.replace(at, 3, "\uFFFD");
+  }
+  return text;
+}
+
 bool declares_other_encoding(std::string_view comment) {
   const std::size_t word = std::min(comment.find("coding:"), comment.find("coding="));
   if (word == std::string_view::npos) return false;

@@ -13,5 +13,7 @@ std::optional<Diagnostic> encoding_fault(std::string_view text);
 
 // Whether Python would take `comment`, on line 1 or 2, to declare an encoding other than UTF-8.
 bool declares_other_encoding(std::string_view comment);
+// With U+FFFD for each surrogate, which JSON can spell. The two are as long in UTF-8 and in UTF-16.
+std::string without_surrogates(std::string text);
 
 }  // namespace eml

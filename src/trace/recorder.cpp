@@ -10,6 +10,7 @@
 #include "base/failure.h"
 #include "base/text.h"
 #include "library/host.h"
+#include "platform/waiting.h"
 #include "runtime/core/prelude.h"
 #include "trace/heap_mirror.h"
 #include "vm/interpreter/monitor.h"
@@ -34,13 +35,7 @@ using vm::Opcode;
 
 constexpr int64_t kMaxSteps = 300000;
 // Well within the studio's limit on time, so that recording never stops a run.
-constexpr int64_t kMaxNanoseconds = 5000000000;
-
-int64_t now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
+constexpr Nanoseconds kMaxNanoseconds = 5 * kSecond;
 
 // Stands before a standard stream, and counts as JavaScript does.
 class CountingSink final : public rt::OutputSink {
@@ -48,7 +43,7 @@ class CountingSink final : public rt::OutputSink {
   explicit CountingSink(rt::OutputSink*& place) : next_(std::exchange(place, this)) { EML_ASSERT(next_ != nullptr); }
 
   void write(std::string_view text) override {
-    for (const char byte : text) units += continues_character(byte) ? 0 : static_cast<uint8_t>(byte) >= 0xF0 ? 2 : 1;
+    units += utf16_length(text);
     next_->write(text);
   }
 
@@ -67,7 +62,7 @@ class Recorder {
   explicit Recorder(Tape& tape) : tape_(tape) {}
 
   void hear(Frame* frame, std::string_view event, Value argument) {
-    const int64_t began = now();
+    const int64_t began = read_clock(CLOCK_MONOTONIC);
     Value detail = Value::absent();
     if (event == "call") {
       if (is_suspended(frame)) event = "resume";
@@ -85,7 +80,7 @@ class Recorder {
     if (event != "unwind") mirror_.forget_unreached();
     const bool has_left = event == "return" || event == "unwind";
     if (has_left) mirror_.forget(frame);
-    nanoseconds_ += now() - began;
+    nanoseconds_ += read_clock(CLOCK_MONOTONIC) - began;
 
     if (tape_.size + text_.size() > Tape::kCapacity) return end("size");
     commit();

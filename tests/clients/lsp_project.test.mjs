@@ -156,6 +156,16 @@ test("completion knows modules, objects and imports", async (t) => {
   assert.ok((await editor.labels("main.eml", "total([], ro|")).includes("rounded="));
 });
 
+test("packages are found in the environment that a run would use", async (t) => {
+  const editor = await start(t, {
+    "job/venv/pyvenv.cfg": "",
+    "job/venv/lib/python3.14/site-packages/installed.py": "",
+    "job/task.eml": "",
+  });
+  assert.ok((await editor.labels("job/task.eml", "import |")).includes("installed"));
+  assert.ok(!(await editor.labels("main.eml", "import |")).includes("installed"));
+});
+
 test("signature help follows the argument being typed", async (t) => {
   const editor = await start(t, { "p.py": "from dataclasses import dataclass\n@dataclass\nclass P:\n    x: int\n    y: int = 0\n" });
   const total = "total(items, /, rate=0, *, rounded: bool = False) -> int";

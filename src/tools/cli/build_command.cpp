@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "engine/environment.h"
+#include "engine/project_layout.h"
 #include "platform/payload.h"
 #include "tools/cli/python_command.h"
 #include "tools/cli/run_command.h"
@@ -16,9 +17,7 @@ std::string main_file_of(const std::string& path) {
     if (holds_main_module(path)) throw Failure("cannot build the zip file " + path + "; unpack it first");
     return path;
   }
-  for (const char* name : {"__main__.eml", "__main__.py"}) {
-    if (std::string file = join_path(path, name); path_exists(file)) return file;
-  }
+  if (auto file = engine::find_source(path, "__main__")) return std::move(*file);
   throw Failure("cannot build " + path + ", which holds no __main__.eml or __main__.py");
 }
 

@@ -32,8 +32,6 @@ Json diagnostic_json(const Source& source, const Diagnostic& diagnostic) {
 void fix_file(const std::string& path, Fixes which) {
   if (path == "-") throw Failure("--fix needs a file to rewrite, and not standard input");
   const Source source = engine::read_source(path);
-  // A Python file in another encoding was converted as it was read, and could not be written back as it declares.
-  if (dialect_of(path) == Dialect::Python && Source("", read_file(path)).text() != source.text()) return;
   const Fixed fixed = apply_fixes(source, dialect_of(path), which);
   if (fixed.applied > 0) {
     write_file(path, source.in_saved_form(fixed.text));

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/files.h"
+#include "engine/project_layout.h"
 
 namespace eml::cli {
 namespace {
@@ -163,7 +164,7 @@ void refuse_to_overwrite(std::string_view flag, const std::string& path, const s
 
 void refuse_to_write_over_source(std::string_view flag, const std::string& path, const std::string& input) {
   refuse_to_overwrite(flag, path, input);
-  if (path.ends_with(".eml") || path.ends_with(".py"))
+  if (engine::is_source_name(path))
     throw Failure("--" + std::string(flag) + " " + path + " is named like a source file");
 }
 

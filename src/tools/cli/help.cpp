@@ -14,7 +14,7 @@ struct Variable {
 };
 
 constexpr Variable kVariables[] = {
-    {"EML_PYTHON", "the Python for programs that cannot run natively (default python3, then python)"},
+    {"EML_PYTHON", "the Python for programs that cannot run natively (default: the environment's, or one on PATH)"},
     {"EML_JIT", "off, on or always: the default of `run --jit`"},
     {"EML_JIT_DUMP", "what the JIT prints: log, all, build, or the name of one pass"},
     {"EML_STUDIO_PORT", "the default of `studio --port`"},

@@ -10,6 +10,7 @@
 #include "base/split.h"
 #include "engine/choice.h"
 #include "engine/native.h"
+#include "engine/project_layout.h"
 #include "engine/python.h"
 #include "library/system/first_errors.h"
 #include "library/system/signals.h"
@@ -23,8 +24,7 @@ engine::Start start_of(const Arguments& arguments) {
   if (arguments.has("command")) return engine::Start::Command;
   if (arguments.has("module")) return engine::Start::Module;
   const std::string& path = arguments.file();
-  if (is_directory(path) && !path_exists(join_path(path, "__main__.eml")) &&
-      !path_exists(join_path(path, "__main__.py")))
+  if (is_directory(path) && !engine::find_source(path, "__main__"))
     throw Failure("cannot run " + path + ", which holds no __main__.eml or __main__.py", EISDIR);
   return holds_main_module(arguments.file()) ? engine::Start::Folder : engine::Start::File;
 }

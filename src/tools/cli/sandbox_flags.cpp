@@ -39,8 +39,7 @@ engine::SandboxOptions sandbox_options(const Arguments& arguments) {
   if (const auto mebibytes = positive_number(arguments, kMemoryFlag, kMostMebibytes))
     limits.memory_bytes = *mebibytes << 20;
   if (const auto bytes = positive_number(arguments, kOutputFlag, kMostBytes)) limits.output_bytes = *bytes;
-  for (const auto& [flag, path] : arguments.flags) {
-    if (flag != kFileFlag.name) continue;
+  for (const std::string& path : arguments.values(kFileFlag.name)) {
     if (access(path.c_str(), R_OK) != 0) throw Failure("cannot read " + path, errno);
     if (!is_regular_file(path)) throw Failure("--file takes a regular file, which " + path + " is not");
     options.files.push_back(path);

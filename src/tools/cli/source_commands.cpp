@@ -62,7 +62,7 @@ int lsp_command(const Arguments& /*arguments*/) { return lsp::serve(); }
 constexpr Command kCommands[] = {
     {"check", "PATH...", "report errors and warnings, and the engine that a file will use", Operands::OneOrMore,
      kCheckFlags, check_command},
-    {"transpile", "PATH", "translate EML to Python", Operands::AtMostOne, kTranspileFlags, transpile_command},
+    {"transpile", "PATH", "translate EML to Python or C++", Operands::AtMostOne, kTranspileFlags, transpile_command},
     {"compress", "PATH", "translate Python to EML", Operands::One, kCompressFlags, compress_command},
     {"roundtrip", "FILE", "check that translating there and back changes nothing", Operands::One, kRoundtripFlags,
      roundtrip_command},

@@ -22,6 +22,7 @@ int crystallize_command(const Arguments& arguments);
 int bugs_command(const Arguments& arguments);
 int suggest_command(const Arguments& arguments);
 int test_command(const Arguments& arguments);
+int compare_fixtures(const Arguments& arguments);
 
 // Prints diagnostics on standard error. Returns whether there is no error among them.
 bool show(const Source& source, const Diagnostics& diagnostics);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "syntax/characters.h"
+#include "syntax/encoding.h"
 
 namespace eml::lsp {
 
@@ -39,12 +40,9 @@ Document::Document(std::string uri, std::string text, Checks checks)
 }
 
 void Document::load(std::string text) {
-  // An editor's text may hold a lone surrogate. It is saved as U+FFFD, which is as long in both encodings.
-  for (std::size_t at = text.find('\xED'); at != std::string::npos; at = text.find('\xED', at + 1)) {
-    if (at + 2 < text.size() && (text[at + 1] & 0xE0) == 0xA0) text.replace(at, 3, "\uFFFD");
-  }
   bindings_.reset();
-  program_ = load_program(Source(uri_, std::move(text)), dialect_of(uri_), {.lint = checks_ == Checks::All});
+  program_ = load_program(Source(uri_, without_surrogates(std::move(text))), dialect_of(uri_),
+                          {.lint = checks_ == Checks::All});
 }
 
 const Bindings& Document::bindings() const {

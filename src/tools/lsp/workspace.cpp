@@ -1,12 +1,13 @@
 #include "tools/lsp/workspace.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "base/files.h"
 #include "base/split.h"
 #include "base/storage/folders.h"
+#include "engine/environment.h"
+#include "engine/project_layout.h"
 #include "syntax/characters.h"
 
 namespace eml::lsp {
@@ -14,19 +15,9 @@ namespace {
 
 constexpr auto kSuffixes = std::to_array<std::string_view>({".eml", ".py"});
 
-bool is_source(std::string_view path) {
-  return std::ranges::any_of(kSuffixes, [&](std::string_view suffix) { return path.ends_with(suffix); });
-}
-
-bool is_package(const std::string& folder) {
-  return is_regular_file(join_path(folder, "__init__.eml")) || is_regular_file(join_path(folder, "__init__.py"));
-}
-
-// A folder of other people's code.
+// A folder with none of the project's own source.
 bool is_foreign(const std::string& folder) {
-  const std::string name = base_name(folder);
-  return name == "node_modules" || name == "site-packages" || name == "__pycache__" ||
-         path_exists(join_path(folder, "pyvenv.cfg")) || path_exists(join_path(folder, "conda-meta"));
+  return engine::holds_installed_packages(folder) || base_name(folder) == "__pycache__";
 }
 
 bool is_below(std::string_view path, const std::string& folder) { return path.starts_with(join_path(folder, "")); }
@@ -34,7 +25,7 @@ bool is_below(std::string_view path, const std::string& folder) { return path.st
 // The nearest folder around the file that is not a package.
 std::string top_folder(const std::string& path) {
   std::string folder = directory_name(path);
-  while (folder != "/" && is_package(folder)) folder = directory_name(folder);
+  while (folder != "/" && engine::is_package(folder)) folder = directory_name(folder);
   return folder;
 }
 
@@ -50,6 +41,7 @@ std::string root_of(const std::string& uri) {
 }
 
 void add_environment(const std::string& prefix, std::vector<std::string>& folders) {
+  if (prefix.empty()) return;
   const std::string versions = join_path(prefix, "lib");
   const auto visit = [&](const std::string& path, bool is_folder) {
     if (is_folder && base_name(path).starts_with("python3")) folders.push_back(join_path(path, "site-packages"));
@@ -102,8 +94,8 @@ const Document* Workspace::load(const std::string& path) {
 
 void Workspace::add_files(const std::string& folder, bool only_packages, std::vector<std::string>& paths) const {
   const auto visit = [&](const std::string& path, bool is_folder) {
-    if (is_folder) return only_packages ? is_package(path) : !is_foreign(path) && !library_.holds(path);
-    if (is_source(path)) paths.push_back(path);
+    if (is_folder) return only_packages ? engine::is_package(path) : !is_foreign(path) && !library_.holds(path);
+    if (engine::is_source_name(path)) paths.push_back(path);
     return false;
   };
   walk_folder(folder, visit, [](const Failure&) {});
@@ -143,14 +135,11 @@ std::vector<std::string> Workspace::search_path(const Document& importer) const 
       folders.push_back(directory_name(folders.back()));
   }
   for (const std::string& root : roots_) folders.insert(folders.end(), {root, join_path(root, "src")});
-  const char* listed = std::getenv("PYTHONPATH");
-  for (const std::string_view folder : split(listed ? listed : "", ":")) {
+  for (const std::string_view folder : split(engine::variable("PYTHONPATH"), ":")) {
     if (!folder.empty()) folders.push_back(absolute_path(std::string(folder)));
   }
   folders.push_back(library_.folder());
-  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    if (const char* prefix = std::getenv(variable); prefix && *prefix) add_environment(prefix, folders);
-  }
+  add_environment(engine::find_environment(directory_name(importer.path())), folders);
   for (const std::string& root : roots_) add_environment(join_path(root, ".venv"), folders);
   // A script inside a package can also be run by its path.
   if (!importer.path().empty()) folders.push_back(directory_name(importer.path()));
@@ -183,7 +172,7 @@ Module Workspace::find_in(const std::string& folder, std::string_view name) {
 std::vector<std::string> Workspace::module_names(const std::string& folder) const {
   std::vector<std::string> entries;
   const auto visit = [&](const std::string& path, bool is_folder) {
-    if (is_folder ? !is_foreign(path) : is_source(path)) entries.push_back(base_name(path));
+    if (is_folder ? !is_foreign(path) : engine::is_source_name(path)) entries.push_back(base_name(path));
     return false;
   };
   if (library_.holds(folder)) {
@@ -193,7 +182,7 @@ std::vector<std::string> Workspace::module_names(const std::string& folder) cons
   }
   std::vector<std::string> names;
   for (const std::string& entry : entries) {
-    std::string name = is_source(entry) ? stem_of(entry) : entry;
+    std::string name = engine::is_source_name(entry) ? stem_of(entry) : entry;
     const auto is_in_name = [](char c) { return is_ascii_name_character(c) || !is_ascii(c); };
     if (!name.empty() && !name.starts_with("__") && !is_digit(name[0]) && std::ranges::all_of(name, is_in_name))
       names.push_back(std::move(name));

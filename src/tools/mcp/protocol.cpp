@@ -4,6 +4,7 @@
 
 #include "base/embedded.h"
 #include "base/version.h"
+#include "syntax/encoding.h"
 
 namespace eml::mcp {
 namespace {
@@ -79,19 +80,12 @@ Json read_guide() {
 }
 
 // JSON can spell a lone surrogate, but many clients drop a message that has one.
-Json without_surrogates(const Json& value) {
-  if (value.is_string()) {
-    std::string text = value.as_string();
-    for (size_t at = text.find('\xED'); at != std::string::npos && at + 2 < text.size();
-         at = text.find('\xED', at + 1)) {
-      if ((text[at + 1] & 0xE0) == 0xA0) text.replace(at, 3, "\uFFFD");
-    }
-    return text;
-  }
+Json for_any_client(const Json& value) {
+  if (value.is_string()) return without_surrogates(value.as_string());
   if (!value.is_array() && !value.is_object()) return value;
   Json copy = value.is_array() ? Json::array() : Json::object();
-  for (const Json& item : value.items()) copy.push(without_surrogates(item));
-  for (const auto& [key, member] : value.members()) copy.add(key, without_surrogates(member));
+  for (const Json& item : value.items()) copy.push(for_any_client(item));
+  for (const auto& [key, member] : value.members()) copy.add(key, for_any_client(member));
   return copy;
 }
 
@@ -106,7 +100,7 @@ Json text_result(std::string text) {
 }
 
 Json tool_result(const Reply& reply) {
-  Json envelope = without_surrogates(reply.envelope);
+  Json envelope = for_any_client(reply.envelope);
   Json result = text_result(envelope.dump(2));
   result.add("structuredContent", std::move(envelope)).add("isError", reply.http_status == kInternalError);
   return result;
@@ -115,7 +109,7 @@ Json tool_result(const Reply& reply) {
 // The model gets to read this, as it would not a protocol error.
 Json refuse_call(const std::string& problem) {
   const std::string code = std::to_string(static_cast<int>(Fault::InvalidParameters));
-  return without_surrogates(text_result("MCP error " + code + ": " + problem).add("isError", true));
+  return for_any_client(text_result("MCP error " + code + ": " + problem).add("isError", true));
 }
 
 Json call(const Json& parameters, const Settings& settings) {
@@ -166,7 +160,7 @@ Json answer_request(const Json& id, const std::string& method, const Json& param
 Json fault(const Json& id, Fault code, const std::string& message, const Json& data) {
   Json error = Json::object({{"code", static_cast<int>(code)}, {"message", message}});
   if (!data.is_null()) error.add("data", data);
-  return reply(id, "error", without_surrogates(error));
+  return reply(id, "error", for_any_client(error));
 }
 
 Json answer(const Json& message, const Settings& settings) {

@@ -8,6 +8,7 @@
 #include "engine/built_program.h"
 #include "engine/choice.h"
 #include "engine/module_index.h"
+#include "engine/project_layout.h"
 #include "engine/python_survey.h"
 #include "vm/import/standard_modules.h"
 
@@ -40,8 +41,6 @@ struct Obstacle {
   bool is_missing = false;  // and not known to need Python
 };
 
-bool is_source(std::string_view path) { return path.ends_with(".py") || path.ends_with(".eml"); }
-
 bool has_part(std::string_view path, std::string_view part) {
   return ("/" + std::string(path) + "/").find("/" + std::string(part) + "/") != std::string::npos;
 }
@@ -55,7 +54,7 @@ std::vector<std::string> with_parents(const std::string& name) {
 
 // Empty if no import statement could name the file, whose path starts from a folder of sys.path.
 std::string module_name_of(std::string_view path) {
-  if (!is_source(path)) return "";
+  if (!engine::is_source_name(path)) return "";
   path = path.substr(0, path.rfind('.'));
   if (path.ends_with("/__init__")) path = path.substr(0, path.rfind('/'));
   return path.find('.') == std::string_view::npos ? replaced(path, '/', ".") : "";

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "engine/built_program.h"
 #include "engine/native.h"
+#include "engine/project_layout.h"
 #include "platform/payload.h"
 #include "runtime/core/prelude.h"
 #include "vm/execution.h"
@@ -31,7 +32,7 @@ std::string pack_with_code(std::span<const CarriedFile> carried) {
                                   join_path(kMountPoint, engine::built::kOwnFolder));
   engine::start_machine(application, {});
   for (size_t i = 0; i < files.size(); ++i) {
-    if (!files[i].path.ends_with(".py") && !files[i].path.ends_with(".eml")) continue;
+    if (!engine::is_source_name(files[i].path)) continue;
     if (const rt::Ref code = vm::compile_module_source(join_path(kMountPoint, files[i].path), files[i].contents)) {
       files[i].code = texts.emplace_back(vm::serialize_code(code));
       continue;

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "syntax/encoding.h"
 
 namespace eml::testing {
 namespace {
@@ -20,14 +21,13 @@ size_t count_among(Results results, Verdict verdict) {
 
 // For text or an attribute. XML cannot hold control characters or invalid UTF-8 in any form.
 std::string escaped(std::string_view raw, bool is_attribute = false) {
-  const std::string text = Json::parse(Json(raw).dump())->as_string();
+  const std::string text = without_surrogates(Json::parse(Json(raw).dump())->as_string());
   std::string out;
   for (size_t i = 0; i < text.size(); ++i) {
     const std::string_view rest = std::string_view(text).substr(i);
     const auto byte = static_cast<unsigned char>(rest[0]);
     const bool is_space = byte == '\n' || byte == '\t';
-    if ((byte == 0xED && (rest[1] & 0xE0) == 0xA0) || rest.starts_with("\xEF\xBF\xBE") ||
-        rest.starts_with("\xEF\xBF\xBF")) {
+    if (rest.starts_with("\xEF\xBF\xBE") || rest.starts_with("\xEF\xBF\xBF")) {
       out += "\uFFFD";
       i += 2;
     } else if (byte == '<' || byte == '>' || byte == '&' || byte == '"' || byte == '\r' || (is_space && is_attribute)) {

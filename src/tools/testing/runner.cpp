@@ -17,6 +17,7 @@
 #include "engine/choice.h"
 #include "engine/environment.h"
 #include "engine/native.h"
+#include "engine/project_layout.h"
 #include "engine/python.h"
 
 namespace eml::testing {
@@ -28,14 +29,8 @@ constexpr size_t kKeptOutput = 64 << 10;
 
 bool is_test_file(const std::string& path) {
   const std::string stem = stem_of(path);
-  return stem.starts_with("test_") && stem.find('.') == std::string::npos &&
-         (path.ends_with(".eml") || path.ends_with(".py")) && is_regular_file(path);
-}
-
-bool holds_installed_packages(const std::string& folder) {
-  const std::string name = base_name(folder);
-  return name == "site-packages" || name == "node_modules" || path_exists(join_path(folder, "pyvenv.cfg")) ||
-         path_exists(join_path(folder, "conda-meta"));
+  return stem.starts_with("test_") && stem.find('.') == std::string::npos && engine::is_source_name(path) &&
+         is_regular_file(path);
 }
 
 struct Placement {
@@ -46,8 +41,7 @@ struct Placement {
 Placement place(const std::string& path) {
   std::string folder = real_path(directory_name(path));
   Placement placement{.module = stem_of(path)};
-  while (folder != "/" &&
-         (path_exists(join_path(folder, "__init__.eml")) || path_exists(join_path(folder, "__init__.py")))) {
+  while (folder != "/" && engine::is_package(folder)) {
     placement.module.insert(0, base_name(folder) + ".");
     folder = directory_name(folder);
   }
@@ -198,7 +192,7 @@ std::vector<std::string> find_test_files(const std::vector<std::string>& paths,
   };
   const auto visit = [&](const std::string& path, bool is_folder) {
     if (!is_folder && is_test_file(path)) add(path);
-    return is_folder && !holds_installed_packages(path);
+    return is_folder && !engine::holds_installed_packages(path);
   };
   for (const std::string& path : paths) {
     if (is_directory(path)) {
