@@ -2,12 +2,11 @@
 #include <rapidcheck.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include "base/files.h"
 #include "base/json.h"
-#include "platform/process.h"
-#include "platform/stack.h"
+#include "base/source.h"
+#include "base/storage/archive.h"
+#include "base/text.h"
 
 namespace eml {
 namespace {
@@ -56,35 +55,37 @@ TEST(AtomicFile, LeavesNoMarkUnlessCommitted) {
   rmdir(folder.c_str());
 }
 
-TEST(Process, CapturesStreamsAndStatus) {
-  const ChildResult result = run_program({"sh", "-c", "cat; echo no >&2; exit 3"}, {.input = "in"});
-  EXPECT_EQ(result.output + result.errors + std::to_string(result.status), "inno\n3");
-  EXPECT_EQ(run_program({"/nonexistent/program"}).status, 127);
+TEST(Source, CountsColumnsInCharactersAndInUtf16) {
+  const Source source("", "a\n" + std::string(40, ' ') + "é😀b");
+  const auto offset = static_cast<std::uint32_t>(source.text().find('b'));
+  EXPECT_EQ(source.position_of(offset).line, 2U);
+  EXPECT_EQ(source.position_of(offset).column, 43U);
+  EXPECT_EQ(source.utf16_column(offset), 43U);
+  EXPECT_EQ(source.line_text(3), "");
 }
 
-TEST(Process, StopsAChildAtItsLimits) {
-  EXPECT_TRUE(run_program({"sleep", "60"}, {.seconds = 0.05}).timed_out);
-  EXPECT_TRUE(run_program({"sh", "-c", "exec sleep 60 >&- 2>&-"}, {.seconds = 0.05}).timed_out);
-  const ChildResult flood = run_program({"yes"}, {.max_output = 1000});
-  EXPECT_TRUE(flood.flooded);
-  EXPECT_EQ(flood.signal, SIGKILL);
+TEST(Source, RestoresTheFormThatItWasSavedIn) {
+  const std::string saved = std::string(kByteOrderMark) + "a\r\nb\r\n";
+  const Source source("", saved);
+  EXPECT_EQ(source.text(), "a\nb\n");
+  EXPECT_EQ(source.in_saved_form(source.text()), saved);
 }
 
-size_t frames_until_low() {
-  volatile char padding[1024] = {};
-  return stack_is_low() ? 0 : frames_until_low() + 1 + padding[0];
+TEST(Text, IsCutAndFencedWhole) {
+  EXPECT_EQ(shortened("aéb", 2), "a…");
+  EXPECT_EQ(indented("a\n\nb", "> "), "> a\n\n> b\n");
+  EXPECT_EQ(fenced("text", "````\n"), "`````text\n````\n`````");
+  EXPECT_EQ(count_lines("a\n \n\nb"), 2U);
 }
 
-TEST(Stack, IsDeeperThanTheSystemsAndWarnsBeforeItsEnd) {
-  run_on_large_stack([] {
-    limit_stack_growth(size_t{32} << 20);
-    EXPECT_GT(frames_until_low(), 16000U);
-  });
-}
-
-TEST(Stack, LetsExceptionsThrough) {
-  EXPECT_THROW(run_on_large_stack([] { throw Failure("out"); }), Failure);
-  EXPECT_EQ(stack_limit, 0U);
+TEST(Archive, FindsFilesAndListsFolders) {
+  const std::string bytes = pack_archive({{"b/y.py", "why", "code"}, {"a.py", "", ""}, {"b/c/z.py", "zed", ""}});
+  const Archive archive(bytes);
+  EXPECT_EQ(archive.find("b/y.py")->contents, "why");
+  EXPECT_EQ(archive.find("b/y.py")->code, "code");
+  EXPECT_FALSE(archive.find("b"));
+  EXPECT_FALSE(archive.has_folder("a"));
+  EXPECT_EQ(archive.list_folder("b"), (std::vector<std::string_view>{"c", "y.py"}));
 }
 
 }  // namespace

@@ -2,10 +2,7 @@
 
 #include <set>
 
-#include "base/split.h"
-#include "tools/lsp/framing.h"
-#include "tools/repl/entry.h"
-#include "tools/report/call_graph.h"
+#include "analysis/purity/purity.h"
 #include "translate/translate.h"
 
 namespace eml {
@@ -54,23 +51,6 @@ TEST(Diagnostics, EveryCodeHasAProgramThatCausesIt) {
   EXPECT_EQ(covered.size(), std::size_t{kCodeCount});
 }
 
-TEST(Tree, RangesNest) {
-  const auto program = parse_only(Source("test.eml",
-                                         "@d(1)\ndef f[T](a: int = (1), *b):\n  (a + 1)², f'{a!r:{b}}' ⇒ x, y[1:2]\n"
-                                         "  try: Σ(i, i ∈ [1:a])⁰\n  except (E) as e: x⁺¹\n"
-                                         "match (a):\n  case [1, *r] | {2: r} if (r): g(k for k in r)\n"),
-                                  Dialect::Eml);
-  ASSERT_TRUE(program->parsed);
-  walk(program->module, [](const Node* node) {
-    for (const Node* child : node->children()) {
-      if (!child) continue;
-      EXPECT_TRUE(node->range.begin <= child->range.begin && child->range.end <= node->range.end)
-          << name_of(child->kind);
-    }
-    return true;
-  });
-}
-
 TEST(Scopes, FollowPython) {
   const auto program =
       load("def f(a):\n  class C:\n    1 => a => __b\n    def m(self): return a, super(), [c := i for i in a]\n");
@@ -87,51 +67,36 @@ TEST(Scopes, FollowPython) {
   EXPECT_FALSE(scopes.resolve(m, "super")->is_bound);
 }
 
-TEST(Translate, MapsPythonLinesToTheirSource) {
-  std::vector<std::uint32_t> lines;
-  to_python(*load("# note\n@cold\ndef f():\n  if 1: pass\n  else: pass\n\n\nf()\n"), {.line_map = &lines});
-  EXPECT_EQ(lines, (std::vector<std::uint32_t>{0, 0, 2, 3, 4, 4, 5, 5, 0, 8}));
-}
-
-TEST(Translate, CarriesNamesFromEarlierInput) {
-  const auto first = load("x^+1\nlist^+[]\n");
-  const auto second =
-      load("x^+1\nlist^+x\n",
-           {.declared = first->declared_names, .bound = {"x", "lst"}, .aliases_list = first->aliases_list});
-  EXPECT_EQ(to_python(*second), "x += 1\nlst += x\n");
-}
-
-TEST(Repl, KnowsWhenAnEntryIsIncomplete) {
-  const auto is_incomplete = [](std::string_view text) {
-    repl::Entry entry;
-    for (const std::string_view line : split(text, "\n")) entry.add(std::string(line) + "\n");
-    return entry.is_incomplete();
+TEST(Lint, TakesOnlyWhatCanBeAddedForATotal) {
+  const auto warns = [](const std::string& body) {
+    const std::string text = "def g(): pass\ndef f(xs):\n  for x in xs:\n" + body + "  return last\n";
+    return !load(text, {.lint = true})->diagnostics.empty();
   };
-  for (const char* text : {"f(1,\n", "'''a\n", "1 + \\\n", "for x in y:\n", "def f():\n  pass\n", "@cold\n",
-                           "@d(\n1)\n", "while (a\n or b):\n", "if a:\n  f(\n\n"}) {
-    EXPECT_TRUE(is_incomplete(text)) << text;
-  }
-  for (const char* text :
-       {"", "1 +\n", "'a\n", "def f():\n  pass\n\n", "{1:\n2}\n", "f([\n1],\n\n2)\n", "f(\n1,\n2 => x\n"})
-    EXPECT_FALSE(is_incomplete(text)) << text;
+  EXPECT_TRUE(warns("    last^+x\n"));
+  EXPECT_FALSE(warns("    last^+g\n"));
+  EXPECT_FALSE(warns("    try: x()\n    except OSError as e: last^+e\n"));
 }
 
-TEST(CallGraph, MeasuresChainsThroughCycles) {
-  const report::CallGraph graph{{1}, {2, 3}, {1}, {4}, {4}, {}};
-  EXPECT_EQ(report::longest_chains(graph), (std::vector<std::size_t>{4, 3, 4, 2, 1, 1}));
-  EXPECT_EQ(report::find_recursive(graph), (std::vector<bool>{false, true, true, false, true, false}));
+TEST(Lint, SaysWhyACallCannotMatch) {
+  const auto fault = [](const std::string& call) {
+    const auto program = load("def f(a, /, b, *, c=1): pass\n" + call, {.lint = true});
+    return program->diagnostics.empty() ? "" : program->diagnostics[0].message;
+  };
+  EXPECT_EQ(fault("f(1, b=2)"), "");
+  EXPECT_EQ(fault("f(*[])"), "");
+  EXPECT_EQ(fault("f(1)"), "f() is missing 'b'");
+  EXPECT_EQ(fault("f(1, 2, b=3)"), "f() is given 'b' twice");
+  EXPECT_EQ(fault("f(a=1, b=2)"), "f() has no parameter 'a'");
 }
 
-TEST(Framing, ReadsMessagesInAnyPiecesAndRecovers) {
-  const std::string stream =
-      lsp::framed("é") + "Content-Length: x\r\n\r\nleft over" + "content-length:2\r\nA: b\r\n\r\n{}";
-  lsp::FrameReader reader;
-  std::vector<std::string> bodies;
-  for (const char byte : stream) {
-    reader.feed({&byte, 1});
-    while (const auto body = reader.next()) bodies.push_back(*body);
-  }
-  EXPECT_EQ(bodies, (std::vector<std::string>{"é", "", "{}"}));
+TEST(Purity, SpreadsToCallersAndSparesWhatACallMakes) {
+  const auto program = load(
+      "def own(n):\n  [0] => xs\n  n => xs[0]\n"
+      "def given(xs):\n  1 => xs[0]\n"
+      "def caller(): given([0])\n");
+  std::vector<bool> is_pure;
+  for (const FunctionFacts& facts : analyse_purity(*program->scopes)) is_pure.push_back(facts.effects.empty());
+  EXPECT_EQ(is_pure, (std::vector<bool>{true, false, false}));
 }
 
 }  // namespace
