@@ -85,7 +85,8 @@ bench: all
 
 fuzz: all
 	@scripts/install-packages fuzz
-	"$(CPYTHON)" tests/fuzz/run.py
+	"$(CPYTHON)" tests/fuzz/run.py --count 20000
+	"$(CPYTHON)" tests/fuzz/run.py --generator scenes
 	"$(CPYTHON)" tests/fuzz/run.py --generator surprises --count 200
 	tests/fuzz/run-targets
 

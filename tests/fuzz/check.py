@@ -2,10 +2,10 @@
 
 import json
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+from processes import run, run_forked
 
 EML = str(Path(os.environ.get("EML", Path(__file__).resolve().parents[2] / "build/eml")).resolve())
 TIERS = {
@@ -21,21 +21,6 @@ class InvalidProgram(Exception):
     """CPython itself does not run it to its end, or to the same result each time."""
 
 
-def run(command, seconds, environment=None):
-    """Returns the exit status, or "timeout", and both outputs."""
-    try:
-        done = subprocess.run(
-            command,
-            env=os.environ | (environment or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=seconds,
-        )
-    except subprocess.TimeoutExpired:
-        return "timeout", "", ""
-    return done.returncode, done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
-
-
 def traced_output(trace):
     events = [json.loads(line) for line in trace.split("\n") if line.endswith("}")]
     return "".join(event["text"] + event["end"] for event in events if event["type"] == "eml:output")
@@ -49,8 +34,8 @@ def difference(expected, status, output, errors):
     return f"status {status}, printed {got[:200]!r} for {wanted[:200]!r} {errors[-300:]}"
 
 
-def oracle_output(path, seconds):
-    status, output, errors = run([sys.executable, "-S", "-X", "utf8", "-W", "ignore", path], seconds)
+def oracle_output(source, seconds):
+    status, output, errors = run_forked(source, seconds)
     if status != 0:
         raise InvalidProgram(f"status {status} {errors[-600:]}")
     if " at 0x" in output:
@@ -58,34 +43,46 @@ def oracle_output(path, seconds):
     return output
 
 
-def check(source, ways=WAYS, seconds=60):
+def translate(command, origin, result, seconds):
+    status, text, errors = run([EML, command, origin], seconds, {})
+    if status != 0:
+        raise InvalidProgram(f"{command}: status {status} {errors[-300:]}")
+    result.write_text(text, encoding="utf-8")
+    return text
+
+
+def check(source, as_eml, ways=WAYS, seconds=60):
     """Returns the first way that goes wrong and how, or None.
 
-    The Python source is compressed to EML, which is what runs. CPython runs the translation of that EML.
+    With `as_eml` the source is compressed to EML, which is what runs, and CPython runs the translation of that. It
+    moves lines, so it does not suit a program that reads their numbers.
     """
     with tempfile.TemporaryDirectory() as scratch:
-        python, program, translation = (Path(scratch, name) for name in ("source.py", "program.eml", "translation.py"))
+        program = python = Path(scratch, "source.py")
         python.write_text(source, encoding="utf-8")
-        try:
-            for command, origin, result in (("compress", python, program), ("transpile", program, translation)):
-                status, text, errors = run([EML, command, origin], seconds)
-                if status != 0:
-                    raise InvalidProgram(f"{command}: status {status} {errors[-300:]}")
-                result.write_text(text, encoding="utf-8")
-            expected = oracle_output(translation, seconds)
-        except InvalidProgram as error:
-            # If CPython runs the source itself, it is the translation that is at fault.
-            oracle_output(python, seconds)
-            return "round-trip", str(error)
+        if as_eml:
+            program = Path(scratch, "program.eml")
+            try:
+                translate("compress", python, program, seconds)
+                translation = translate("transpile", program, Path(scratch, "translation.py"), seconds)
+                expected = oracle_output(translation, seconds)
+            except InvalidProgram as error:
+                # If CPython runs the source itself, it is the translation that is at fault.
+                oracle_output(source, seconds)
+                return "round-trip", str(error)
+        else:
+            expected = oracle_output(source, seconds)
+        cache = {"XDG_CACHE_HOME": scratch}
         for way in ways:
             if way == "round-trip":
-                status, output, errors = run([EML, "roundtrip", python], seconds)
+                status, output, errors = run([EML, "roundtrip", python], seconds, cache)
                 fault = f"status {status} {(output + errors)[-300:]}" if status != 0 else None
             elif way == "traced":
-                status, trace, errors = run([EML, "trace", "--only", "eml:output", program], seconds)
+                status, trace, errors = run([EML, "trace", "--only", "eml:output", program], seconds, cache)
                 fault = difference(expected, status, traced_output(trace), errors)
             else:
-                fault = difference(expected, *run([EML, "run", "--engine=native", program], seconds, TIERS[way]))
+                command = [EML, "run", "--engine=native", program]
+                fault = difference(expected, *run(command, seconds, cache | TIERS[way]))
             if fault:
                 return way, fault
     return None

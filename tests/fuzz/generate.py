@@ -1,31 +1,22 @@
 """Makes a valid, terminating Python program from a seed. Any number of them can share a file, after the prelude."""
 
-import random
-import re
-import textwrap
-
 import grammar
 from prelude import CLASSES, PRELUDE
+from templates import Expander, indent
 
-HOLE = re.compile(r"\$([a-z_]+)")
 SMALL_INTS = [0, 1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 10, 16, -1, -1, -2, -3]
+EDGES = [eval(edge) for edge in grammar.EDGES.split()]
 WORK_LIMIT = 400  # how many times one statement may run, unless its loop is chosen to be hot
 HOT_WORK_LIMIT = 2500
-
-
-def indent(text):
-    return textwrap.indent(text, "    ")
 
 
 def parenthesized(number):
     return f"({number})"
 
 
-class Program:
+class Program(Expander):
     def __init__(self, seed):
-        self.seed = seed
-        self.random = random.Random(seed)
-        self.names = 0
+        super().__init__(seed)
         self.functions = []  # (name, the work of one call)
         self.variables = {}
         self.work = self.most_work = 1
@@ -33,27 +24,10 @@ class Program:
         self.jumps = []
         self.nesting = self.depth = 0
         # Each program leans on a part of the grammar, so that rare forms also meet each other.
-        self.simple = self.random.sample(grammar.SIMPLE, self.random.choice([8, 25, len(grammar.SIMPLE)]))
+        self.simple = self.random.sample(grammar.SIMPLE, self.pick([8, 25, len(grammar.SIMPLE)]))
 
-    def fresh(self, stem):
-        self.names += 1
-        return f"{stem}{self.seed}_{self.names}"
-
-    def expand(self, template):
-        chosen = {}
-
-        def fill(match):
-            hole = match[1]
-            if hole in ("fresh", "count") or hole.startswith("same_"):
-                if hole not in chosen:
-                    chosen[hole] = self.fill(hole.removeprefix("same_"))
-                return chosen[hole]
-            return self.suite(chosen.get("count")) if hole == "loop" else self.fill(hole)
-
-        return HOLE.sub(fill, template)
-
-    def fill(self, hole):
-        choice = self.random.choice
+    def fill(self, hole, chosen):
+        choice = self.pick
         if hole in self.variables:
             return choice(self.variables[hole])
         if hole in grammar.LEAVES:
@@ -62,17 +36,17 @@ class Program:
             case "k":
                 return parenthesized(choice(SMALL_INTS))
             case "edge":
-                return parenthesized(eval(choice(grammar.EDGES.split())))
+                return parenthesized(choice(EDGES))
             case "real":
                 return parenthesized(choice(grammar.REALS.split()))
             case "text":
                 return repr(choice(grammar.TEXTS))
-            case "fresh":
-                return self.fresh("t")
             case "count":
                 return str(max(1, min(choice([2, 5, 12, 40, 150, self.limit]), self.limit // self.work)))
             case "block":
                 return self.suite()
+            case "loop":
+                return self.suite(chosen["count"])
             case "call":
                 return self.call()
             case "jump":
@@ -82,7 +56,7 @@ class Program:
     def expression(self, kind):
         is_leaf = self.random.random() < (0.15, 0.55, 0.8, 1)[self.depth]
         self.depth += not is_leaf
-        text = self.expand(self.random.choice((grammar.LEAVES if is_leaf else grammar.EXPRESSIONS)[kind]))
+        text = self.expand(self.pick((grammar.LEAVES if is_leaf else grammar.EXPRESSIONS)[kind]))
         self.depth -= not is_leaf
         return text
 
@@ -90,10 +64,10 @@ class Program:
         affordable = [(name, work) for name, work in self.functions if work * self.work <= self.limit]
         if not affordable:
             return self.expand("note($i)")
-        name, work = self.random.choice(affordable)
+        name, work = self.pick(affordable)
         self.most_work = max(self.most_work, work * self.work)
         return name + self.expand(
-            self.random.choice(["($i, $l)", "($k, $l, $n)", "($i, $l[:5], scale=$f)", "(*($i, $l))"])
+            self.pick(["($i, $l)", "($k, $l, $n)", "($i, $l[:5], scale=$f)", "(*($i, $l))"])
         )
 
     def suite(self, repeats=None):
@@ -114,7 +88,7 @@ class Program:
     def statement(self):
         roll = self.random.random() * (1 + self.nesting * self.nesting)
         kinds = grammar.LOOPS if roll < 0.45 else grammar.COMPOUND if roll < 0.8 else self.simple
-        return self.expand(self.random.choice(kinds if self.nesting < 4 else self.simple))
+        return self.expand(self.pick(kinds if self.nesting < 4 else self.simple))
 
     def declare(self, share):
         """Adds new variables of some kinds, and returns the statements that set them."""
@@ -122,7 +96,7 @@ class Program:
         for kind, values in grammar.VARIABLES.items():
             count = {"i": 3, "l": 2, "v": 2}.get(kind, 1) if self.random.random() < share else 0
             names = [self.fresh(kind) for _ in range(count)]
-            lines += [f"{name} = {self.expand(self.random.choice(values))}" for name in names]
+            lines += [f"{name} = {self.expand(self.pick(values))}" for name in names]
             self.variables[kind] = names * 2 + self.variables.get(kind, [])
         return lines
 
@@ -138,7 +112,7 @@ class Program:
         is_generator = self.random.random() < 0.2
         self.most_work, self.jumps = 1, ["yield $i", "return"] if is_generator else ["return $int"]
         lines = [f"global {', '.join(module_names)}"] + ([f"nonlocal {', '.join(enclosing)}"] if enclosing else [])
-        lines += self.declare(self.random.choice([0.3, 1]))
+        lines += self.declare(self.pick([0.3, 1]))
         self.variables["i"] = [number, number, *self.variables["i"]]
         self.variables["l"] = [items, items, *self.variables["l"]]
         lines.append(self.expand("$n = scale"))

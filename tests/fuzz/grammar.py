@@ -1,6 +1,6 @@
-"""The templates from which programs are made.
+"""The templates of the programs that work on every kind of value.
 
-A hole is a lower-case word after `$`:
+Their holes are:
   $int $float $num $bool $str $list $dict $set $obj $any   an expression of that type; a `num` changes type as it runs
   $i $f $n $s $l $d $z $o $r $g                            a variable: those types in order, then a list of floats and
                                                            a list of lists
@@ -8,8 +8,6 @@ A hole is a lower-case word after `$`:
                                                            and tuples, a pair, any value, and a function of an int
   $k $edge $real $text                                     a small int, an int near a limit, a float and a str literal
   $block $loop                                             an indented suite; a loop's may hold break and continue
-  $fresh                                                   a new name, the same all through one template
-  $same_l and the like                                     one choice, the same all through one template
   $count $call $jump                                       a loop's length, a call of an earlier function, and a
                                                            conditional break, continue, return or yield
 
@@ -17,6 +15,8 @@ Every template grows its value by a bounded amount, so that no loop can exhaust 
 of sets and `in` tests, where identity and hashing are free to differ. Characters stay below U+019B, whose case changed
 after Unicode 14.
 """
+
+from templates import templates
 
 VARIABLES = {
     "i": ["$k", "$edge", "$k"],
@@ -41,17 +41,6 @@ VARIABLES = {
 EDGES = "2**31-1 -2**31 2**32 2**53+1 2**61-1 2**62-1 2**62-40 2**62 -2**62 -2**62+40 2**63-1 -2**63 2**64 3037000500"
 REALS = "0.0 -0.0 0.1 0.5 1.0 -1.5 2.75 3.0 1e-7 1e16 -1e22 1e38 7e38 1e-38 1e-45 1e200 1e308 5e-324 123456.789"
 TEXTS = ["", "a", "b", "ab", "abc abd", "é", "x,y", " 12 ", "✓ok", "7", "{}'\"\\\n"]
-
-
-def templates(text):
-    """One for each line or `;;` part. A leading `3*` makes one three times as likely, and `|>` starts a new line."""
-    result = []
-    for part in text.replace("\n", ";;").split(";;"):
-        weight, star, rest = part.strip().partition("* ")
-        count, template = (int(weight), rest) if star and weight.isdigit() else (1, part.strip())
-        result += [template.replace(" |> ", "\n")] * count if template else []
-    return result
-
 
 LEAVES = {
     "int": templates("8* $i ;; 3* $k ;; $edge ;; $o.x ;; len($l)"),
