@@ -183,7 +183,7 @@ Answer throw_into_delegate(Value iterator, Ref exception, bool closes) {
   const Ref method = rt::find_attribute(iterator, EML_NAME("throw"));
   if (!method) return {};
   if (method->is_exhausted()) return {rt::restore_exception(std::move(exception))};
-  return answer_from_call(rt::call(method, {exception}));
+  return {rt::call(method, {exception})};
 }
 
 rt::Failure raise_reused() { return raise(rt::runtime_error, {"cannot reuse already awaited coroutine"}); }
@@ -288,6 +288,8 @@ Answer throw_into(Generator* generator, Ref exception, bool closes_delegate) {
       const Activation activation(generator);
       answer = throw_into_delegate(iterator, std::move(exception), closes_delegate);
     }
+    // However a StopIteration came here, it is the end of what the generator waits on.
+    if (!answer.value) answer = answer_from_call({});
     if (answer.value)
       return answer.returned() ? run(generator, std::move(answer.value), false)
                                : Answer{std::move(answer.value), Form::Delegated};

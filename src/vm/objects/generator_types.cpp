@@ -109,7 +109,11 @@ Ref instantiate(Type* type, Value value) {
 
 Ref item_or_stop(Answer answer) {
   if (!answer.value || !answer.returned()) return std::move(answer.value);
-  return rt::raise_with(rt::stop_iteration, answer.value->is_none() ? Value::absent() : answer.value.get());
+  if (answer.value->is_none()) return rt::raise_with(rt::stop_iteration, Value::absent());
+  // In CPython one that carries a value has no context.
+  rt::raise_with(rt::stop_iteration, answer.value);
+  state.exception.as<rt::Exception>()->context = {};
+  return {};
 }
 
 Ref exception_to_throw(const Args& arguments, std::string_view method) {

@@ -62,13 +62,19 @@ constexpr rt::MethodDef kMethods[] = {
      rt::Convention::NoArguments},
 };
 
+// The inner frames go first.
+void dispose_traceback(Object* self) {
+  static_cast<Traceback*>(self)->next = {};
+  rt::dispose_as<Traceback>(self);
+}
+
 }  // namespace
 
 constinit Type traceback_type{{
     .name = "traceback",
     .methods = rt::table_of<kMethods>,
     .properties = rt::table_of<kProperties>,
-    .dispose = rt::dispose_as<Traceback>,
+    .dispose = dispose_traceback,
     .traverse = rt::traverse_as<Traceback>,
     .construct = construct,
 }};
