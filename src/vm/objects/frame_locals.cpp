@@ -1,4 +1,6 @@
 // A frame's variables as a mapping: f_locals and locals().
+#include <functional>
+
 #include "runtime/containers/containers.h"
 #include "runtime/core/prelude.h"
 #include "vm/objects/traceback.h"
@@ -69,10 +71,21 @@ Ref get_variable(Value self, Value key) {
   return value->is_exhausted() ? rt::raise_key_error(key) : value;
 }
 
+// What a variable held lives as long as the frame object, unless the variable is a cell.
+void keep_overwritten(FrameObject* object, const Value* place) {
+  const Value* first = object->frame->registers();
+  const bool is_register =
+      !std::less{}(place, first) && std::less{}(place, first + object->frame->code->variable_count);
+  if (!is_register || !place->is_object()) return;
+  if (!object->overwritten) object->overwritten = rt::make_list();
+  rt::list_append(object->overwritten.as<List>(), *place);
+}
+
 Status set_variable(Value self, Value key, Value value) {
   Value* place = find_variable(frame_in(self), key, true);
   if (place == nullptr) return rt::set_item(extras_of(frame_in(self)), key, value);
   if (value.is_absent()) return raise(rt::value_error, {"cannot remove local variables from FrameLocalsProxy"});
+  if (*place != value) keep_overwritten(frame_in(self), place);
   replace(*place, retain(value));
   return Ok{};
 }

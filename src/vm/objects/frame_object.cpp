@@ -73,6 +73,7 @@ Ref clear(const Args& arguments) {
   object->is_cleared = true;
   object->trace = {};
   object->extra_locals = {};
+  object->overwritten = {};
   const std::span<Value> variables = own_variables(object);
   release_registers(variables.data(), variables.data() + variables.size());
   return rt::none();
@@ -122,7 +123,7 @@ constinit Type frame_type{{
 }};
 
 void FrameObject::traverse(rt::Visitor visitor) {
-  for (Ref* part : {&function, &back, &trace, &extra_locals}) visitor(*part);
+  for (Ref* part : {&function, &back, &trace, &extra_locals, &overwritten}) visitor(*part);
   for (Value& variable : own_variables(this)) visitor(variable);
 }
 

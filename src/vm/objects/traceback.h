@@ -13,6 +13,7 @@ struct FrameObject : Object {
   Ref back;  // set once it has the variables
   Ref trace;
   Ref extra_locals;          // a Dict of the names written to f_locals that are no variables, or empty
+  Ref overwritten;           // a List of what writes to f_locals replaced, which CPython keeps; or empty
   uint32_t traced_line = 0;  // of the last line event
   bool owes_line = false;    // the next line is reported even if it is that one
   bool is_starting = false;  // its call is being reported

@@ -1,6 +1,6 @@
 """Joins any topic that makes cycles. When they are collected is open, so it happens only on request.
 
-CPython leaves a dropped generator that ignores GeneratorExit in a cycle, so nothing after that is compared.
+CPython leaves a dropped generator or coroutine that ignores GeneratorExit in a cycle, so nothing later is compared.
 """
 
 from .topic import Topic
@@ -14,7 +14,7 @@ warnings.simplefilter("ignore")
 ignored = []
 def unraisable(details):
     events.append(("unraisable", details.exc_type.__name__))
-    if "generator ignored GeneratorExit" in str(details.exc_value):
+    if "ignored GeneratorExit" in str(details.exc_value):
         ignored.append(len(events))
 sys.unraisablehook = unraisable
 def collect():

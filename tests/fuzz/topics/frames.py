@@ -1,7 +1,8 @@
 """Reading and writing the frames of running, suspended and finished functions, and tracing them from the middle.
 
-A write from amid an expression goes only to `$poked`, which is never a waiting operand. The line of a frame
-that an exception has left is not read, nor is the end of an iteration traced. docs/engines.md lists these differences.
+A write from amid an expression goes only to `$poked`, which is never a waiting operand. The line of a frame that an
+exception has left is not read. A repeated line and the end of an iteration are not traced. docs/engines.md lists
+these differences.
 """
 
 from .topic import Topic, Variable, rules
@@ -33,7 +34,11 @@ def unwound(error):
         views.append((trace.tb_lineno, view(trace.tb_frame)))
         trace = trace.tb_next
     return views
+traced = {}
 def tracer(frame, event, argument):
+    if event == "line" and traced.get(frame.f_code.co_name) == frame.f_lineno:
+        return tracer
+    traced[frame.f_code.co_name] = frame.f_lineno
     if event == "exception" and argument[0] in (StopIteration, StopAsyncIteration):
         return tracer
     if frame.f_code.co_name.startswith(("call", "main", "generator", "coroutine", "stream", "risky")):
@@ -79,5 +84,5 @@ TOPIC = Topic(
         """,
         last_handler="2* except BaseException as $fresh: |>     note(unwound($fresh))",
     ),
-    ending="sys.settrace(None)\nframes.clear()",
+    ending="sys.settrace(None)\nframes.clear()\ntraced.clear()",
 )
