@@ -1,6 +1,7 @@
 #include "engine/outcome.h"
 
 #include "library/interpreter/tracebacks.h"
+#include "platform/signals.h"
 #include "runtime/core/prelude.h"
 #include "vm/import/gaps.h"
 

@@ -8,8 +8,6 @@
 
 namespace eml::engine {
 
-inline constexpr int kInterruptedStatus = 130;
-
 enum class Ending : uint8_t {
   Finished,
   Exited,  // By SystemExit, with any status.

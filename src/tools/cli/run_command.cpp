@@ -14,6 +14,7 @@
 #include "engine/python.h"
 #include "library/system/first_errors.h"
 #include "library/system/signals.h"
+#include "platform/signals.h"
 #include "tools/cli/sandbox_flags.h"
 #include "tools/cli/source_commands.h"
 
@@ -147,8 +148,7 @@ int run_application(engine::Application& application, const NativeRun& run) {
                                                                    .restart = run.may_restart ? &on_gap : nullptr});
   if (outcome.ending == engine::Ending::Gap) rt::restore_first_errors();
   write_standard_error(outcome.report + outcome.profile);
-  if (run.dies_of_interrupt && outcome.ending == engine::Ending::Raised &&
-      outcome.status == engine::kInterruptedStatus) {
+  if (run.dies_of_interrupt && outcome.ending == engine::Ending::Raised && outcome.status == kInterruptedStatus) {
     std::signal(SIGINT, SIG_DFL);
     std::raise(SIGINT);
   }

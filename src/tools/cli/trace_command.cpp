@@ -8,6 +8,7 @@
 #include "engine/native.h"
 #include "engine/python.h"
 #include "library/system/signals.h"
+#include "platform/signals.h"
 #include "runtime/core/state.h"
 #include "tools/cli/run_command.h"
 
@@ -100,7 +101,7 @@ int trace_command(const Arguments& arguments) {
                                .max_steps = static_cast<int64_t>(std::min<uint64_t>(max_steps, INT64_MAX))};
   const engine::Outcome outcome = engine::run_traced(application, run, writer);
   // Python has no step limit, and the program may be endless.
-  const bool was_stopped = outcome.ending == engine::Ending::StepLimit || outcome.status == engine::kInterruptedStatus;
+  const bool was_stopped = outcome.ending == engine::Ending::StepLimit || outcome.status == kInterruptedStatus;
   if (compares && !was_stopped && writer.write_error() == 0)
     compare_with_python(application, arguments.program_arguments(), outcome, kept.text, input, writer);
   writer.flush();
