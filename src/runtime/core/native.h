@@ -116,25 +116,22 @@ Type* find_exception_type(std::string_view name);
 [[gnu::cold]] Failure raise_name_error(Type& type, Str* name, std::initializer_list<Piece> message);
 [[gnu::cold]] Failure add_note_to_pending(std::initializer_list<Piece> note);
 
-// Marks a container whose repr is being made, so that one that holds itself can print "[...]".
+// Marks a container whose repr this thread is making, so that one that holds itself can print "[...]".
 class ReprGuard {
  public:
-  explicit ReprGuard(Value container) : container_(container.object()), is_repeat_((container_->flags & kInRepr) != 0) {
-    container_->flags |= kInRepr;
-  }
+  explicit ReprGuard(Value container);
   ReprGuard(const ReprGuard&) = delete;
   ReprGuard& operator=(const ReprGuard&) = delete;
-  ~ReprGuard() {
-    if (!is_repeat_) container_->flags &= ~kInRepr;
-  }
+  ~ReprGuard();
 
-  bool is_repeat() const { return is_repeat_; }
+  bool is_repeat() const { return role_ == Role::Repeat; }
 
  private:
-  static constexpr uint8_t kInRepr = 128;  // a bit of Object::flags
+  enum class Role : uint8_t { First, Repeat, Guest };  // a guest finds another thread there first
 
   Object* container_;
-  bool is_repeat_;
+  const ReprGuard* outer_;
+  Role role_ = Role::First;
 };
 
 // Appends repr(value) as UTF-8.

@@ -51,9 +51,6 @@ std::string_view float_digits(DigitBuffer& buffer, double number, const FloatSty
 std::string_view float_repr(DigitBuffer& buffer, double number);  // with its sign
 Ref round_float(double number, int64_t digits);
 
-// A NaN that is identical to no earlier one.
-double fresh_nan();
-
 // int(text, base) and float(text), where `text` is a str or is bytes-like.
 Ref parse_int(Value text, int base);
 Result<double> parse_float(Value text);
