@@ -21,13 +21,6 @@ Ref times(Value left, Value right) { return int_binary(BinaryOp::Multiply, left,
 Ref quotient(Value left, Value right) { return int_binary(BinaryOp::FloorDivide, left, right); }
 bool is_negative(Value number) { return compare_ints(number, kZero) < 0; }
 
-int64_t count_steps(int64_t start, int64_t stop, int64_t step) {
-  if (step > 0 ? start >= stop : start <= stop) return 0;
-  if (step == 1) return stop - start;
-  if (step == -1) return start - stop;
-  return (step > 0 ? (stop - start - 1) / step : (start - stop - 1) / -step) + 1;
-}
-
 Ref count_items(Value start, Value stop, Value step) {
   if (start.is_small() && stop.is_small() && step.is_small()) {
     return make_int(count_steps(start.as_small(), stop.as_small(), step.as_small()));
@@ -88,7 +81,7 @@ Failure raise_bad_slice_index() {
 Result<std::array<Ref, 3>> slice_indices(const Slice* slice, Value length) {
   const auto read = [](Value part) -> Ref { return has_index(part) ? to_index(part) : raise_bad_slice_index(); };
   const Ref step = slice->step->is_none() ? Ref(kOne) : EML_TRY(read(slice->step));
-  if (step.get() == kZero) return raise(value_error, {"slice step cannot be zero"});
+  if (step.get() == kZero) return raise_zero_step();
   const bool descends = is_negative(step);
   const Ref lower = Value::small(descends ? -1 : 0);
   const Ref upper = plus(length, lower);
@@ -299,12 +292,6 @@ Ref indices_method(const Args& arguments) {
 constexpr MethodDef kSliceMethods[] = {{"indices", indices_method, Convention::OneArgument},
                                        reduce_method(reduce_bounds<Slice>)};
 
-inline Result<int64_t> slice_part(Value part, int64_t fallback) {
-  if (part.is_small()) return part.as_small();
-  if (part.is_none()) return fallback;
-  return has_index(part) ? to_offset(part, nullptr) : raise_bad_slice_index();
-}
-
 }  // namespace
 
 Ref make_slice(Value start, Value stop, Value step) {
@@ -315,25 +302,17 @@ Ref make_slice(Value start, Value stop, Value step) {
   return Ref::adopt(slice);
 }
 
-Result<SliceBounds> unpack_slice(const Slice* slice) {
-  const int64_t step = std::max(EML_TRY(slice_part(slice->step, 1)), -INT64_MAX);
-  if (step == 0) return raise(value_error, {"slice step cannot be zero"});
-  const int64_t start = EML_TRY(slice_part(slice->start, step < 0 ? INT64_MAX : 0));
-  const int64_t stop = EML_TRY(slice_part(slice->stop, step < 0 ? INT64_MIN : INT64_MAX));
-  return SliceBounds{start, stop, step, 0};
+Result<int64_t> convert_slice_part(Value part) {
+  return has_index(part) ? to_offset(part, nullptr) : raise_bad_slice_index();
 }
 
-void clamp_slice(SliceBounds& bounds, int64_t length) {
-  const int64_t lower = bounds.step < 0 ? -1 : 0;
-  const auto clamp = [&](int64_t index) {
-    return index < 0 ? std::max(index + length, lower) : std::min(index, length + lower);
-  };
-  const int64_t start = clamp(bounds.start);
-  const int64_t stop = clamp(bounds.stop);
-  bounds.start = start;
-  bounds.stop = stop;
-  const bool is_by_one = bounds.step == 1 || bounds.step == -1;  // which needs no division
-  bounds.count = is_by_one ? std::max<int64_t>((stop - start) * bounds.step, 0) : count_steps(start, stop, bounds.step);
+Failure raise_zero_step() { return raise(value_error, {"slice step cannot be zero"}); }
+
+int64_t count_steps(int64_t start, int64_t stop, int64_t step) {
+  if (step > 0 ? start >= stop : start <= stop) return 0;
+  if (step == 1) return stop - start;
+  if (step == -1) return start - stop;
+  return (step > 0 ? (stop - start - 1) / step : (start - stop - 1) / -step) + 1;
 }
 
 constinit Type range_iterator_type{

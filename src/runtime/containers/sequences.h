@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <span>
 
@@ -94,8 +95,38 @@ struct SliceBounds {
   int64_t step;
   int64_t count;
 };
-// Two steps, because the first can run __index__, which can change the length.
-Result<SliceBounds> unpack_slice(const Slice* slice);
-void clamp_slice(SliceBounds& bounds, int64_t length);
+
+Result<int64_t> convert_slice_part(Value part);
+[[gnu::cold]] Failure raise_zero_step();
+// How many of start, start + step and so on come before stop.
+int64_t count_steps(int64_t start, int64_t stop, int64_t step);
+
+[[gnu::always_inline]] inline Result<int64_t> slice_part(Value part, int64_t fallback) {
+  if (part.is_small()) return part.as_small();
+  return part.is_none() ? fallback : convert_slice_part(part);
+}
+
+// Two steps, because the first can run __index__, which can change the length. They are inline to keep the bounds in
+// registers: passed through memory, they cost more than a short slice does.
+[[gnu::always_inline]] inline Result<SliceBounds> unpack_slice(const Slice* slice) {
+  const int64_t given = EML_TRY(slice_part(slice->step, 1));
+  if (given == 0) return raise_zero_step();
+  const int64_t step = given < -INT64_MAX ? -INT64_MAX : given;
+  const int64_t start = EML_TRY(slice_part(slice->start, step < 0 ? INT64_MAX : 0));
+  const int64_t stop = EML_TRY(slice_part(slice->stop, step < 0 ? INT64_MIN : INT64_MAX));
+  return SliceBounds{start, stop, step, 0};
+}
+
+[[gnu::always_inline]] inline void clamp_slice(SliceBounds& bounds, int64_t length) {
+  const int64_t lower = bounds.step < 0 ? -1 : 0;
+  const auto clamp = [&](int64_t index) {
+    return index < 0 ? std::max(index + length, lower) : std::min(index, length + lower);
+  };
+  bounds.start = clamp(bounds.start);
+  bounds.stop = clamp(bounds.stop);
+  const bool is_by_one = bounds.step == 1 || bounds.step == -1;  // which needs no division
+  bounds.count = is_by_one ? std::max<int64_t>((bounds.stop - bounds.start) * bounds.step, 0)
+                           : count_steps(bounds.start, bounds.stop, bounds.step);
+}
 
 }  // namespace eml::rt

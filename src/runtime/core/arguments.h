@@ -32,8 +32,9 @@ Status bind_arguments(const Args& arguments, const Signature& signature, std::sp
 //   const auto [items, start] = EML_TRY(parse_arguments(arguments, {"sum", 1}, {"", "start"}));
 // A method passes arguments.after_first().
 template <size_t N>
-Result<std::array<Value, N>> parse_arguments(const Args& arguments, const Signature& signature,
-                                             const std::string_view (&names)[N]) {
+[[gnu::always_inline]] inline Result<std::array<Value, N>> parse_arguments(const Args& arguments,
+                                                                           const Signature& signature,
+                                                                           const std::string_view (&names)[N]) {
   std::array<Value, N> bound;
   if (arguments.names == nullptr && arguments.count >= signature.required && arguments.count <= N &&
       arguments.count <= signature.positional) [[likely]] {
