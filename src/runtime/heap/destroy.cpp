@@ -106,12 +106,48 @@ bool finalize(Object* object) {
   --depth;
 }
 
+bool is_leaf(const Object* object) { return object->exact >= Kind::BigInt && object->exact <= Kind::Bytes; }
+
+// Lets go of the last items for as long as that takes no call, and says whether none is left.
+[[gnu::always_inline]] inline bool release_quickly(const Value* items, uint32_t& size) {
+  for (uint32_t left = size; left != 0; --left) {
+    if (!items[left - 1].is_object()) continue;
+    Object* item = items[left - 1].object();
+    if (item->references != 1) {
+      --item->references;
+    } else if (is_leaf(item) && item->size_class != 0) {
+      free_cell(item, item->size_class, false);
+    } else {
+      size = left;
+      return false;
+    }
+  }
+  size = 0;
+  return true;
+}
+
+// Most containers hold only numbers, text and things that are shared, and need none of the precautions above.
+[[gnu::always_inline]] inline bool free_shallow(Object* object) {
+  if (object->exact == Kind::Tuple) {
+    auto* tuple = static_cast<Tuple*>(object);
+    if (!release_quickly(tuple->items(), tuple->size) || object->size_class == 0) return false;
+  } else if (object->exact == Kind::List) {
+    auto* list = static_cast<List*>(object);
+    if (list->capacity * sizeof(Value) > kLargestCell || !release_quickly(list->items, list->size)) return false;
+    if (list->capacity != 0) free_cell(list->items, size_class_for(list->capacity * sizeof(Value)), false);
+  } else {
+    return false;
+  }
+  free_cell(object, object->size_class, (object->flags & Object::kTracked) != 0);
+  return true;
+}
+
 }  // namespace
 
 void destroy(Object* object) noexcept {
-  if (object->exact >= Kind::BigInt && object->exact <= Kind::Bytes) {
+  if (is_leaf(object)) {
     free_object(object);
-  } else {
+  } else if (!kPooled || has_side_record(object) || !free_shallow(object)) {
     destroy_container(object);
   }
 }
