@@ -1,17 +1,19 @@
 #include "jit/compile.h"
 
 #include <cstdio>
+#include <tuple>
 
 #include "jit/build/build.h"
 #include "jit/passes/passes.h"
+#include "jit/support/exits.h"
 #include "jit/x64/backend.h"
 #include "runtime/core/prelude.h"
 
 namespace eml::jit {
 namespace {
 
-// The builder starts again when it finds that it has assumed too much of a loop.
-constexpr int kMostAttempts = 8;
+// The builder starts again when it finds that it has assumed too much of a loop or a handler.
+constexpr int kMostAttempts = 12;
 
 std::string place_name(const vm::Code* code, uint32_t position) {
   return rt::join_pieces({code->qualified_name.as<rt::Str>(), " at ", position});
@@ -45,7 +47,10 @@ void compile(vm::Code* code, vm::Entry* entry, Boldness boldness, const Settings
     if (!emit_machine_code(graph, *unit, settings.fails_guards)) return;
     if (settings.dump == "log")
       write_out(rt::join_pieces({"compiled ", title_of(*unit), ": ", unit->size, " instructions\n"}));
-    return unit.release()->install();
+    reserve_for_exits();
+    unit->install();
+    std::ignore = unit.release();  // its entry owns it now
+    return;
   }
   if (settings.dump == "log") write_out("gave up on " + place_name(code, entry->target) + "\n");
 }

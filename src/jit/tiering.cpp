@@ -123,8 +123,13 @@ void note_exit(Site& site) noexcept {
   if (!is_true_failure()) return;
   const bool is_first = site.times_taken++ == 0;
   if (site.times_taken % kExitsInReport == 0 && settings.dump == "log") report_site("keeps leaving", site);
-  if (site.kind != Site::Kind::Check || site.reason == Reason::Leave) return;
   Unit& unit = *site.unit;
+  // An exception that was not known when the unit was made may be one that it can catch.
+  const bool may_raise = site.kind == Site::Kind::Call || site.reason == Reason::Leave;
+  if (may_raise && site.times_taken > patience.exits_per_instruction * unit.size &&
+      std::has_single_bit(site.times_taken) && knowledge_of(site.origin) != site.knowledge)
+    unit.retire();
+  if (site.kind != Site::Kind::Check || site.reason == Reason::Leave) return;
   Code* code = site.origin.frame->code;
   const uint32_t position = site.origin.position;
   Feedback& feedback = code->profile->instructions[position];
@@ -168,6 +173,7 @@ void enable(const Settings& wanted) {
                    .on_hot = on_hot,
                    .on_watched = observe,
                    .run = run,
+                   .call = call_machine_code,
                    .reveal = reveal_frame,
                    .discard = discard};
 }

@@ -89,6 +89,7 @@ CallerPlace caller_place(int64_t depth) {
 void attach_to_runtime() {
   rt::hooks.current_globals = current_globals;
   rt::hooks.current_locals = current_locals;
+  rt::hooks.call_as_method = call_as_method;
   rt::hooks.run_class_body = run_with_locals;
   rt::hooks.super_arguments = find_super_arguments;
   rt::hooks.has_cleanup = [](Object* object) {

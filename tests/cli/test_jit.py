@@ -47,6 +47,43 @@ class Compiling(CliTest):
         self.assertNotIn("New", done.stderr)
         self.assertRegex(done.stderr, r"=instance\{v\d+, tuple\{")
 
+    def test_the_dump_shows_a_float_that_is_never_boxed(self):
+        source = """
+            def work():
+                for i in range(20000):
+                    pair = (i / 2, i)
+                    if pair[1] < 0:
+                        print(pair)
+                    del pair
+            work()
+        """
+        self.assertIn("tuple{Box{", self.run_program(source, "--dump-ir").stderr)
+
+    def test_a_quiet_handler_is_compiled_and_its_exception_is_never_made(self):
+        source = """
+            def checked(n):
+                if n % 3 == 0:
+                    raise ValueError(n)
+                return n
+            def work(table):
+                total = 0
+                for i in range(90000):
+                    try:
+                        total += checked(i)
+                    except ValueError:
+                        total -= 1
+                    try:
+                        total += table[i % 2]
+                    except KeyError:
+                        continue
+                return total
+            print(work({0: 1}))
+        """
+        done = self.run_program(source, "--dump-ir")
+        self.assertEqual(done.stdout, "2700015000\n")
+        self.assertNotRegex(done.stderr.split("== loop in work")[-1], "New|Call")
+        self.assertNotIn("keeps leaving", self.run_program(source, dump="log").stderr)
+
     def test_a_generator_expression_in_sum_becomes_a_plain_loop(self):
         source = """
             def total(n, scale):

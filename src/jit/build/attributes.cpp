@@ -183,6 +183,7 @@ void Builder::lower_get_attribute() {
       finish(check_types(call(EML_LEAF(cached_attribute), kAnyType, {graph_.pointer(&site), second()}), kAnyValue));
     });
   }
+  attempt_missing_attribute(second(), constant(site.name));
   if (is_reachable()) finish(run(EML_RUNS(vm::load_attribute), kAnyValue, {graph_.pointer(&site), second()}));
 }
 
@@ -286,6 +287,11 @@ void Builder::lower_load_super() {
   run_general_step();
 }
 
+Value Builder::assumed_method(Type* type, Str* name) {
+  const Value* method = type != nullptr ? rt::find_in_type(type, name) : nullptr;
+  return method != nullptr && is_function(*method) && assume_attribute(type, name) ? *method : Value::absent();
+}
+
 Value Builder::operator_method(Node* subject, Type*& type) {
   const auto* shape =
       static_cast<const rt::Shape*>(subject->types == kInstance ? known_word(subject, kInstanceShape) : nullptr);
@@ -296,8 +302,7 @@ Value Builder::operator_method(Node* subject, Type*& type) {
     Str* in_place = rt::intern("__i" + rt::to_utf8(name).substr(2));
     if (rt::find_in_type(type, in_place) != nullptr || !assume_attribute(type, in_place)) return Value::absent();
   }
-  const Value* method = rt::find_in_type(type, name);
-  return method != nullptr && is_function(*method) && assume_attribute(type, name) ? *method : Value::absent();
+  return assumed_method(type, name);
 }
 
 }  // namespace eml::jit

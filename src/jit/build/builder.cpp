@@ -49,6 +49,7 @@ bool Builder::build() {
   const bool is_loop = unit_.entry->place == vm::Entry::Place::Loop;
   is_loop ? build_loop(*unit_.entry) : add_edge(unit_.entry->target);
   walk(UINT32_MAX);
+  if (has_caught_) check_handlers();
   if (!must_start_again_) graph_.analyze();
   return !must_start_again_;
 }
@@ -56,7 +57,7 @@ bool Builder::build() {
 // A call's unit takes over its parameters. Any other takes only the registers that it may change.
 void Builder::enter_root() {
   const vm::Entry& entry = *unit_.entry;
-  std::vector<bool> region = reachable_from(code(), entry.target);
+  std::vector<bool> region = reachable_from(code(), entry.target, is_compiled_handler);
   for (size_t position = 0; position < region.size() && entry.place == vm::Entry::Place::Loop; ++position)
     region[position] = region[position] && position >= entry.target && position < entry.end;
   choose_kept_globals(region);
@@ -182,7 +183,7 @@ void Builder::lower() {
     case Format: return lower_format();
     case Call: return lower_call();
     case Return: return lower_return();
-    case Raise: return leave(Reason::Leave);
+    case Raise: return lower_raise();
     case Yield:
     case Delegate: return lower_suspension();
     case Mark:

@@ -88,12 +88,38 @@ class Builder : NodeEmitter {
     return run(routine, types, std::span(inputs.begin(), inputs.size()));
   }
   void run_general_step();
+  void attempt_with(vm::Helper helper, const std::vector<Node*>& arguments);
   void lower_helper();
   void lower_format();
   void lower_return();
   void store_registers();
   void lower_suspension();
   void hand_back();
+
+  // ---- exceptions.cpp
+  struct Catcher {
+    Context* context;
+    const vm::Handler* handler;
+    uint32_t position;  // of the instruction that its frame is at
+  };
+  // The innermost handler around this instruction, among the frames that are being walked.
+  std::optional<Catcher> find_handler() const;
+  // The same, if the path can go on into it.
+  std::optional<Catcher> find_catcher();
+  bool is_expected(Type* exception) { return feedback().raised.only() == exception && find_catcher(); }
+  void give_up_on(const InlineFrame* frame, uint32_t handler);
+  void expect_to_leave();
+  void check_handlers();
+  bool can_make_exception(Type* type);
+  Node* new_exception(Type* type, std::vector<Node*> arguments);
+  // Ends the path in the handler. There must be a catcher.
+  void throw_to_handler(Node* exception, Type* type, bool lacks_context);
+  void attempt_missing_attribute(Node* object, Node* name);
+  Node* catch_failure(Node* call);
+  void lower_raise();
+  Node* match_class(Type* type, Node* pattern);
+  void attempt_handling(vm::Helper helper, const std::vector<Node*>& arguments);
+  void end_handling(Node* handling);
 
   // ---- loops.cpp
   EntryFeedback& feedback_of(const vm::Entry& loop) const { return code().profile->of(loop); }
@@ -203,6 +229,8 @@ class Builder : NodeEmitter {
   void lower_set_attribute();
   void lower_load_method();
   void lower_load_super();
+  // A special method, if it is a function and can be relied on. Else absent.
+  Value assumed_method(Type* type, Str* name);
   // The subject's special method for this instruction, if it is a function.
   Value operator_method(Node* subject, Type*& type);
 
@@ -227,10 +255,9 @@ class Builder : NodeEmitter {
   std::vector<Node*> bind(const Target& target, const Arguments& arguments, const std::vector<int32_t>& sources);
   bool call_function(const Target& target, const Arguments& arguments, Continuation continuation);
   void call_compiled(Node* function, Code* code, std::vector<Node*> parameters, Continuation continuation);
-  void hand_over_arguments(const std::vector<Node*>& parameters);
+  void hand_over_arguments(const std::vector<Node*>& parameters, Continuation continuation);
   void finish_call(Continuation continuation, Node* result);
   void finish_call(Node* result) { finish_call(Continuation::Write, result); }
-  void construct(Node* callee, Type* type, const Arguments& arguments);
   void call_builtin(const rt::Builtin& builtin, const Arguments& arguments, bool is_looked_up);
   void call_generally(Node* callee, const Arguments& arguments);
   void call_known(Node* callee, Value known, const Arguments& arguments, bool is_looked_up);
@@ -240,6 +267,14 @@ class Builder : NodeEmitter {
   void lower_call();
   void lower_spread_call();
   void lower_make_function();
+
+  // ---- construction.cpp. Each may leave the path to go on to the plain call.
+  // Null if the class's instances are more than that.
+  Node* new_instance(Node* callee, Type* type);
+  void construct(Node* callee, Type* type, const Arguments& arguments);
+  void create(Node* callee, Type* type, const Arguments& arguments);
+  void check_created(Node* result);
+  void attempt_new(const Type* owner, const Arguments& arguments);
 
   // ---- inlining.cpp
   bool should_inline(const Target& target) const;
@@ -263,6 +298,7 @@ class Builder : NodeEmitter {
   std::vector<Node*> moved_;
   std::vector<Node*> dropped_;
   bool has_called_ = false;
+  bool has_caught_ = false;
   bool must_start_again_ = false;
 };
 

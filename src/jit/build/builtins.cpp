@@ -115,6 +115,7 @@ void Builder::attempt_builtin(const rt::Builtin& builtin, const Arguments& argum
   if (builtin.module != "builtins" || count == 0) return;
   if (count >= 2 && (name == "min" || name == "max")) return attempt_extreme(name == "min", arguments);
   if (count == 2 && name == "isinstance") return attempt_isinstance(arguments);
+  if (count == 2 && name == "getattr") return attempt_missing_attribute(arguments.values[0], arguments.values[1]);
   Node* value = arguments.values[0];
   const TypeSet types = arguments.expected_at(0);
   if (count == 2 && name == "divmod" && (types | arguments.expected_at(1)) == kSmall) {
@@ -248,6 +249,7 @@ void Builder::attempt_method(const rt::Builtin& builtin, const Arguments& argume
   const std::string_view name = builtin.definition->name;
   const size_t count = arguments.values.size();
   Node* self = arguments.values[0];
+  if (name == "__new__") return attempt_new(builtin.owner, arguments);
   if (builtin.owner == &rt::dict_type && name == "get") return attempt_dict_get(arguments);
   // A subclass of list has the same layout, and these methods are its own only if it has not replaced them.
   if (builtin.owner == &rt::list_type && name == "append") {

@@ -112,9 +112,11 @@ std::vector<Node*> Builder::bind(const Target& target, const Arguments& argument
 }
 
 // The temporaries that have become parameters are the callee's now. All else stays until the call has ended.
-void Builder::hand_over_arguments(const std::vector<Node*>& parameters) {
+// After this the interpreter could not start the instruction again, so no check may follow.
+void Builder::hand_over_arguments(const std::vector<Node*>& parameters, Continuation continuation) {
   const Instruction& current = instruction();
-  if (current.opcode() != Opcode::Call || !is_reachable()) return;
+  if (current.opcode() != Opcode::Call || continuation == Continuation::Create || !is_reachable()) return;
+  if (continuation == Continuation::Construct) set_slot(slot_of(current.b), parameters[0]);
   const bool has_self = (read(current.b)->types & kCounted) != 0 && read(current.b)->types != kInstance;
   for (int32_t index = current.b + (has_self ? 1 : 2); index < current.b + 2 + current.d; ++index) {
     const Node* value = root_of(read(index));
@@ -127,9 +129,10 @@ void Builder::hand_over_arguments(const std::vector<Node*>& parameters) {
 }
 
 void Builder::call_compiled(Node* function, Code* code, std::vector<Node*> parameters, Continuation continuation) {
+  expect_to_leave();
   for (Node*& parameter : parameters) parameter = tagged(parameter);
   flush_globals();
-  hand_over_arguments(parameters);
+  hand_over_arguments(parameters, continuation);
   parameters.insert(parameters.begin(), function);
   Node* result = graph_.make(Op::CallFunction, Form::Tagged, kAnyValue, parameters);
   result->immediate = reinterpret_cast<int64_t>(code);
@@ -152,7 +155,6 @@ bool Builder::call_function(const Target& target, const Arguments& arguments, Co
   unit_.depend_on(warm_up(target.code).lasts);
   const std::vector<Node*> parameters = bind(target, arguments, sources);
   if (!is_reachable()) return true;
-  if (continuation == Continuation::Construct) set_slot(slot_of(instruction().b), arguments.values[0]);
   should_inline(target) ? inline_call(target, parameters, continuation)
                         : call_compiled(target.function, target.code, parameters, continuation);
   return true;
@@ -164,24 +166,6 @@ void Builder::finish_call(Continuation continuation, Node* result) {
   drop(result);
   consume();
   finish();
-}
-
-void Builder::construct(Node* callee, Type* type, const Arguments& arguments) {
-  if (!type->is_class) return attempt_conversion(type, arguments);
-  const vm::Function* initializer = vm::plain_initializer(type);
-  if (initializer == nullptr || type->spec.finalize != nullptr || instruction().opcode() != Opcode::Call) return;
-  rt::Shape* shape = rt::first_shape(type);
-  const auto is_assumed = [&](const char* name) { return assume_attribute(type, rt::intern(name)); };
-  if (shape->capacity > kMostParts || !is_assumed("__new__") || !is_assumed("__init__") || !is_assumed("__del__") ||
-      !assume_attribute(type->type, EML_NAME("__call__")))
-    return;
-  if (type->type->is_class) check(holds(callee, kTypeField, type->type));
-  rt::Instance* model = nullptr;
-  Recipe recipe = recipe_for("instance", kInstance, *type, shape->capacity, &model);
-  model->attributes.shape = shape;
-  recipe.also_counted = type;
-  Node* instance = make_new(std::move(recipe), std::vector<Node*>(shape->capacity, absent()), callee);
-  call_function(constant_target(initializer), arguments.after(instance), Continuation::Construct);
 }
 
 void Builder::call_builtin(const rt::Builtin& builtin, const Arguments& arguments, bool is_looked_up) {
@@ -244,6 +228,12 @@ void Builder::call_seen(Node* callee, const SeenCallee& seen, const Arguments& a
     Type* type = seen.type.only();
     if (type == nullptr || !assume_attribute(type, EML_NAME("__new__"))) return;
     return call_known(check(is_same(callee, constant(type))), type, arguments, false);
+  }
+  if (seen.kind == Instance) {
+    const Value method = assumed_method(seen.type.only(), EML_NAME("__call__"));
+    if (method.is_absent()) return;
+    Node* self = check_class(callee, seen.type.only());
+    return void(call_function(constant_target(method), arguments.after(self), Continuation::Write));
   }
   if (seen.kind == BoundBuiltin) {
     callee = check(holds(check_types(callee, kBuiltin), kBuiltinDefinition, seen.definition, 0));

@@ -116,6 +116,8 @@ void Builder::lower_get_item() {
       finish(load(find_key(check_dict(second(), type), third(), keys, missing)));
       path_ = std::move(missing);
       if (is_reachable()) graph_.place(path_.block);
+      if (type == kDict && is_expected(&rt::key_error))
+        return throw_to_handler(new_exception(&rt::key_error, {third()}), &rt::key_error, true);
       // These are made for missing keys, so the path goes on to the general form.
       return type == kDict ? miss() : void();
     }

@@ -37,7 +37,11 @@ Node* Builder::run(const Routine* routine, TypeSet types, std::span<Node* const>
   flush_globals();
   node->state = state();
   has_called_ = true;
-  return append(node);
+  append(node);
+  // A general step has handed its registers to the frame, where a handler could not find them.
+  if (routine->address != reinterpret_cast<const void*>(run_step)) return catch_failure(node);
+  expect_to_leave();
+  return node;
 }
 
 // The step finds its operands in the frame. What it may change is handed over with its count, and taken back after.
@@ -92,6 +96,25 @@ void Builder::run_general_step() {
   finish_at(origin_.position + static_cast<uint32_t>(current.a));
 }
 
+// The three calls of a `with` statement whose block raises nothing.
+void Builder::attempt_with(vm::Helper helper, const std::vector<Node*>& arguments) {
+  if (helper == vm::Helper::Exit) {
+    Node* none = constant(Value::none());
+    if (arguments[1]->types == kNone) call_anything(arguments[0], {{none, none, none}}, false);
+    return;
+  }
+  if (!arguments[1]->is_constant() || arguments[1]->value().is_true()) return;  // it is asynchronous
+  Type* type = feedback().subject.only();
+  const bool enters = helper == vm::Helper::Enter;
+  const Value method = assumed_method(type, enters ? EML_NAME("__enter__") : EML_NAME("__exit__"));
+  if (method.is_absent()) return;
+  attempt(true, [&] {
+    Node* manager = check_class(arguments[0], type);
+    if (!enters) return finish(new_bound_method(constant(method), manager));
+    call_function(constant_target(method), {{manager}}, Continuation::Write);
+  });
+}
+
 void Builder::lower_helper() {
   using enum vm::Helper;
   const auto helper = static_cast<vm::Helper>(instruction().d);
@@ -102,6 +125,8 @@ void Builder::lower_helper() {
     return std::vector(values.begin() + static_cast<ptrdiff_t>(from), values.end());
   };
   if (helper == CallSpread) lower_spread_call();
+  if (helper == SwapHandled || helper == ExceptionMatches) attempt_handling(helper, values);
+  if (helper == BindExit || helper == Enter || helper == Exit) attempt_with(helper, values);
   if (helper == MakeDict && values.empty()) return finish(new_dict(Value::absent(), {}));
   if (helper == FillDict && values[0]->is_constant()) return finish(new_dict(values[0]->value(), take_all(1)));
   if (helper == MakeSlice)

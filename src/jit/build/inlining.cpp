@@ -26,9 +26,9 @@ bool Builder::should_inline(const Target& target) const {
       profile->is_looked_at || !callee.has(vm::kOptimized) || callee.frame_size > kLargestFrame ||
       context_->frame->depth == kMostDepth)
     return false;
-  // A handler runs in the interpreter, and would take the caller there too.
+  // A handler that runs in the interpreter would take the caller there too.
   for (const vm::Handler& handler : callee.handlers) {
-    if (profile->instructions[handler.target].reached) return false;
+    if (profile->instructions[handler.target].reached && !is_compiled_handler(callee, handler)) return false;
   }
   uint32_t size = 0;
   bool has_loop = false;
@@ -53,7 +53,7 @@ bool Builder::should_inline(const Target& target) const {
 }
 
 void Builder::inline_call(const Target& target, const std::vector<Node*>& parameters, Continuation continuation) {
-  hand_over_arguments(parameters);
+  hand_over_arguments(parameters, continuation);
   const InlineFrame& caller = *context_->frame;
   const auto bytes_of = [](const Code* code) { return kFrameRegisters + int64_t{code->frame_size} * kWordBytes; };
   const InlineFrame& frame = unit_.frames.emplace_back(InlineFrame{
@@ -87,6 +87,7 @@ void Builder::inline_call(const Target& target, const std::vector<Node*>& parame
 void Builder::return_to_caller(Node* result) {
   const InlineFrame& frame = *context_->frame;
   if (frame.continuation == Continuation::Construct) guard(has_types(result, kNone));
+  if (frame.continuation == Continuation::Create) check_created(result);
   if (frame.continuation == Continuation::Operator) guard(!has_types(result, kOtherConstant));
   if (!is_reachable()) return;
   if (frame.continuation != Continuation::Discard) moved(result);

@@ -83,7 +83,8 @@ bool falls_through(const Instruction& instruction) {
   }
 }
 
-std::vector<bool> reachable_from(const Code& code, uint32_t position) {
+std::vector<bool> reachable_from(const Code& code, uint32_t position,
+                                 bool (*is_chosen)(const Code& code, const vm::Handler& handler)) {
   std::vector<bool> reached(code.instructions.size());
   for (std::vector<uint32_t> work = {position}; !work.empty();) {
     position = work.back();
@@ -93,6 +94,9 @@ std::vector<bool> reachable_from(const Code& code, uint32_t position) {
     const Instruction& instruction = code.instructions[position];
     if (can_jump(instruction)) work.push_back(position + static_cast<uint32_t>(instruction.a));
     if (falls_through(instruction) && position + 1 < reached.size()) work.push_back(position + 1);
+    if (is_chosen == nullptr || code.handler_of[position] == vm::kNoHandler) continue;
+    const vm::Handler& handler = code.handlers[static_cast<size_t>(code.handler_of[position])];
+    if (is_chosen(code, handler)) work.push_back(handler.target);
   }
   return reached;
 }

@@ -24,7 +24,8 @@ void for_each_access(const Code& code, const Instruction& instruction, FunctionR
 inline bool can_jump(const Instruction& instruction) { return roles_of(instruction.opcode())[0] == Role::Jump; }
 // Whether the next instruction can follow it in the same run of the frame.
 bool falls_through(const Instruction& instruction);
-// The positions that can follow this one with no exception and no suspension, itself included.
-std::vector<bool> reachable_from(const Code& code, uint32_t position);
+// The positions that can follow this one with no suspension, itself included. Only the chosen handlers count.
+std::vector<bool> reachable_from(const Code& code, uint32_t position,
+                                 bool (*is_chosen)(const Code& code, const vm::Handler& handler) = nullptr);
 
 }  // namespace eml::jit

@@ -6,6 +6,7 @@
 #include "runtime/object/type_details.h"
 #include "vm/bytecode/helpers.h"
 #include "vm/interpreter/calls.h"
+#include "vm/objects/traceback.h"
 
 namespace eml::jit {
 namespace {
@@ -17,6 +18,10 @@ void warm_up_callee(Value function) {
   Code* code = function.as<vm::Function>()->code;
   vm::need_body(code);
   warm_up(code);
+}
+
+void warm_up_method(Value receiver, rt::Str* name) {
+  if (const Value* method = rt::find_in_type(rt::type_of(receiver), name)) warm_up_callee(*method);
 }
 
 std::optional<SeenCallee> identify(Value callee) {
@@ -34,6 +39,13 @@ std::optional<SeenCallee> identify(Value callee) {
     SeenCallee seen{Class};
     seen.type.note(callee.as<Type>());
     if (const vm::Function* initializer = vm::plain_initializer(callee.as<Type>())) warm_up_callee(initializer);
+    warm_up_callee(creator_of(callee.as<Type>()));
+    return seen;
+  }
+  if (callee.is<rt::Instance>()) {
+    SeenCallee seen{Instance};
+    seen.type.note(callee.object()->type);
+    warm_up_method(callee, EML_NAME("__call__"));
     return seen;
   }
   if (!callee.is_exactly<rt::Builtin>()) return {};
@@ -93,9 +105,31 @@ void observe_operator(Feedback& feedback, const Instruction& instruction, Value 
   note_subject(feedback, left);
   if (!left.is_object() || !left.object()->type->is_class) return;
   feedback.has_unlike_operands |= right.is_object() && right.object()->type != left.object()->type;
-  rt::Str* name = special_name_of(instruction);
-  if (const Value* method = name != nullptr ? rt::find_in_type(left.object()->type, name) : nullptr)
-    warm_up_callee(*method);
+  if (rt::Str* name = special_name_of(instruction)) warm_up_method(left, name);
+}
+
+// An exception that has reached a handler tells where it came from.
+void observe_exception(const rt::Exception* exception) {
+  constexpr int kMostCalls = 8;
+  Value link = exception->traceback;
+  for (int calls = 0; calls < kMostCalls && !link.is_absent(); ++calls) {
+    const auto* traceback = link.as<vm::Traceback>();
+    Profile* profile = traceback->code()->profile;
+    const auto position = static_cast<size_t>(traceback->last_byte / 2);
+    link = traceback->next;
+    if (profile == nullptr || position >= profile->instructions.size()) continue;
+    Feedback& feedback = profile->instructions[position];
+    link.is_absent() ? feedback.raised.note(exception->type) : void(feedback.passes_exception = true);
+  }
+}
+
+void observe_helper(Feedback& feedback, vm::Helper helper, const Value* arguments, size_t count) {
+  using enum vm::Helper;
+  CallFeedback& call = note_arguments(feedback, arguments, count);
+  if (helper == CallSpread || helper == Exit) note_callee(call, arguments[0]);
+  if (helper == SwapHandled && arguments[0].is<rt::Exception>()) observe_exception(arguments[0].as<rt::Exception>());
+  if (helper == BindExit || helper == Enter) note_subject(feedback, arguments[0]);
+  if (helper == Enter) warm_up_method(arguments[0], EML_NAME("__enter__"));
 }
 
 void observe_operands(Code* code, const Instruction& instruction, const Value* registers, Feedback& feedback) {
@@ -112,11 +146,9 @@ void observe_operands(Code* code, const Instruction& instruction, const Value* r
     using enum Opcode;
     case Loop: return observe_loop(code, code->entries[static_cast<size_t>(instruction.c)], registers);
     case Call: return observe_call(feedback, registers + instruction.b, instruction.d);
-    case Helper: {
-      CallFeedback& call = note_arguments(feedback, registers + instruction.b, static_cast<size_t>(instruction.c));
-      if (static_cast<vm::Helper>(instruction.d) == vm::Helper::CallSpread) note_callee(call, operand(1));
-      return;
-    }
+    case Helper:
+      return observe_helper(feedback, static_cast<vm::Helper>(instruction.d), registers + instruction.b,
+                            static_cast<size_t>(instruction.c));
     case RangeStart: return note_run(instruction.a, 3);
     case IterStart:
     case SumAdd: return note_run(instruction.a, 1);
@@ -167,7 +199,8 @@ uint32_t knowledge_of(Origin origin) {
   const Feedback& feedback = code->profile->instructions[origin.position];
   const Instruction& instruction = code->instructions[origin.position];
   uint32_t knowledge = feedback.operands[0] + feedback.operands[1] + feedback.operands[2] +
-                       feedback.subject.is_mixed() + feedback.has_unlike_operands + feedback.overflows;
+                       feedback.subject.is_mixed() + feedback.has_unlike_operands + feedback.overflows +
+                       feedback.passes_exception + (feedback.raised.only() != nullptr);
   if (const CallFeedback* call = feedback.call.get()) {
     knowledge +=
         static_cast<uint32_t>(call->callees.size()) + call->has_other_functions + call->has_other_callees + call->head;
@@ -180,6 +213,18 @@ uint32_t knowledge_of(Origin origin) {
     for (const TypeSet types : code->profile->entries[static_cast<size_t>(instruction.c)].registers) knowledge += types;
   }
   return knowledge;
+}
+
+bool is_compiled_handler(const Code& code, const vm::Handler& handler) {
+  const Feedback& first = code.profile->instructions[handler.target];
+  return first.reached && !first.has_failed;
+}
+
+Value creator_of(Type* type) {
+  const Value* method = type->is_class ? rt::find_in_type(type, EML_NAME("__new__")) : nullptr;
+  if (method == nullptr || rt::type_of(*method) != &rt::staticmethod_type) return Value::absent();
+  const Value function = method->as<rt::MethodWrapper>()->function;
+  return function.is_exactly<vm::Function>() ? function : Value::absent();
 }
 
 rt::Str* special_name_of(const Instruction& instruction) {

@@ -24,7 +24,7 @@ class SeenClass {
 };
 
 struct SeenCallee {
-  enum class Kind : uint8_t { Function, BoundFunction, Class, Builtin, BoundBuiltin };
+  enum class Kind : uint8_t { Function, BoundFunction, Class, Builtin, BoundBuiltin, Instance };
 
   Kind kind;
   uint32_t default_count = 0;
@@ -53,6 +53,8 @@ struct Feedback {
   bool overflows : 1 = false;
   bool replaces_object : 1 = false;
   bool has_unlike_operands : 1 = false;  // b is an instance, and c an object of another class
+  bool passes_exception : 1 = false;     // one has come out of a call that it made
+  SeenClass raised;                      // by the instruction itself
   SeenClass subject;                     // of the container, the left operand or the first argument
   std::unique_ptr<CallFeedback> call;
 };
@@ -93,6 +95,10 @@ void watch(Code* code, uint32_t position);
 // A number that changes whenever more is learnt about this instruction.
 uint32_t knowledge_of(Origin origin);
 
+// Whether a handler has run, and compiled code may go on into it.
+bool is_compiled_handler(const Code& code, const vm::Handler& handler);
+// The function that is a class's `__new__`, or absent.
+Value creator_of(Type* type);
 // The name of the special method that this instruction calls on an instance of a class, or null.
 rt::Str* special_name_of(const Instruction& instruction);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -117,22 +118,11 @@ struct Routine {
   int8_t array_from = -1;  // these inputs and the rest are passed last, as a pointer and a count
 };
 
-// How to make an object from values, which it takes over.
-struct Recipe {
-  const char* name;
-  TypeSet types;
-  // A tracked cell's words, and where in it each value goes. Empty if `make` is needed.
-  std::vector<uint64_t> image;
-  std::vector<int32_t> offsets;
-  rt::Object* also_counted = nullptr;
-  Value (*make)(const Recipe& recipe, const Value* values, size_t count) = nullptr;
-  Value detail;  // for `make`
-};
-
 // What the caller's instruction does with the result of an inlined call.
 enum class Continuation : uint8_t {
   Write,      // puts it in register a
   Construct,  // it must be None, and the instance is at the head of the window
+  Create,     // it is from `__new__`, and may still need `__init__`; the window keeps the arguments for that
   Operator,   // as Write, but NotImplemented is a TypeError
   Discard,
 };
@@ -151,6 +141,29 @@ struct InlineFrame {
 struct Origin {
   const InlineFrame* frame = nullptr;
   uint32_t position = 0;
+};
+
+// An exception that compiled code has caught. It gets its traceback only if the code leaves while that could be seen.
+// Its values are the exception, and then the function and variables of each call that it has ended, outermost first.
+struct Unwinding {
+  Origin raised;
+  const InlineFrame* catcher;
+  uint32_t handler;  // its position
+  Type* type;
+  bool lacks_context;
+};
+
+// How to make an object from values, which it takes over.
+struct Recipe {
+  const char* name;
+  TypeSet types;
+  // A tracked cell's words, and where in it each value goes. Empty if `make` is needed.
+  std::vector<uint64_t> image;
+  std::vector<int32_t> offsets;
+  rt::Object* also_counted = nullptr;
+  Value (*make)(const Recipe& recipe, const Value* values, size_t count) = nullptr;
+  Value detail;                        // for `make`
+  std::optional<Unwinding> unwinding;  // in place of `make`
 };
 
 struct Binding {
@@ -186,6 +199,7 @@ struct Node {
   static constexpr uint8_t kVirtual = 16;    // it is in no block, and is made only if the code leaves
   static constexpr uint8_t kAfterCall = 32;  // a Settle that leaves if the frame has been revealed
   static constexpr uint8_t kNegated = 64;
+  static constexpr uint8_t kMayRaise = 128;  // a Call that then gives absent, and does not leave
 
   Op op;
   Form form = Form::Nothing;

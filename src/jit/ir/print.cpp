@@ -69,7 +69,11 @@ class Printer {
       if (node->form == Form::Tagged) return describe_value(node->value());
       return node->form == Form::Real ? describe_real(node->real()) : describe_word(node->immediate);
     }
-    if (node->has(Node::kVirtual)) return detail(node).substr(1) + "{" + operands(node->inputs) + "}";
+    if (node->has(Node::kVirtual)) {
+      const std::string name =
+          node->is(Op::New) ? node->recipe->name : kOpNames[static_cast<size_t>(node->op)] + detail(node);
+      return name + "{" + operands(node->inputs) + "}";
+    }
     const auto found = numbers_.find(node);
     return found != numbers_.end() ? "v" + std::to_string(found->second) : "?";
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jit/support/routines.h"
+#include "jit/support/catching.h"
 #include "jit/tiering.h"
 #include "vm/interpreter/calls.h"
 #include "vm/interpreter/steps.h"
@@ -111,21 +111,33 @@ class Activation {
     const InlineFrame& inlined = *site_.at.frame;
     Frame* frame = frame_of(&inlined);
     frame->position = &inlined.code->instructions[site_.at.position];
-    for (int32_t i = 0; i < inlined.code->frame_size && &revealed != &site_; ++i) {
-      const Assignment* before = find(revealed, inlined.base + i);
-      const Assignment* after = find(site_, inlined.base + i);
+    if (&revealed == &site_) return;
+    std::span<const Assignment> befores = slots_from(revealed, inlined.base);
+    std::span<const Assignment> afters = slots_from(site_, inlined.base);
+    for (int32_t i = 0; !befores.empty() || !afters.empty(); ++i) {
+      const Assignment* before = take_slot(befores, inlined.base + i);
+      const Assignment* after = take_slot(afters, inlined.base + i);
       if (before == nullptr ? after == nullptr : after != nullptr && before->value == after->value) continue;
-      if (before == nullptr || before->value != Assignment::kInFrame) replaced.push_back(frame->registers()[i]);
+      try {
+        if (before == nullptr || before->value != Assignment::kInFrame) replaced.push_back(frame->registers()[i]);
+      } catch (const std::bad_alloc&) {
+        ran_out_of_memory_ = true;  // and the old value leaks
+      }
       frame->registers()[i] = after != nullptr ? value_of(after->value) : Value::absent();
     }
   }
 
  private:
-  const Assignment* find(const Site& site, int32_t slot) const {
+  std::span<const Assignment> slots_from(const Site& site, int32_t first) const {
     const std::span<const Assignment> slots = unit_.assignments_in(site.slots);
-    const auto found =
-        std::partition_point(slots.begin(), slots.end(), [&](const Assignment& at) { return at.place < slot; });
-    return found != slots.end() && found->place == slot ? &*found : nullptr;
+    return {std::partition_point(slots.begin(), slots.end(), [&](const Assignment& at) { return at.place < first; }),
+            slots.end()};
+  }
+
+  // Null if the slot is unbound.
+  static const Assignment* take_slot(std::span<const Assignment>& slots, int32_t slot) {
+    if (slots.empty() || slots[0].place != slot) return nullptr;
+    return std::exchange(slots, slots.subspan(1)).data();
   }
 
   Ref make(uint32_t value) {
@@ -146,13 +158,22 @@ class Activation {
                               make(parts[1].value));
       default: break;
     }
-    std::vector<Value> values;
-    values.reserve(parts.size());
-    for (const Assignment& part : parts.first(static_cast<size_t>(description.immediate)))
-      values.push_back(value_of(part.value));
-    Ref object = Ref::adopt(make_object(description.recipe, values.data(), values.size()));
-    if (!object) throw std::bad_alloc();
+    Ref object = make_from(*description.recipe, parts.first(static_cast<size_t>(description.immediate)));
     made_.emplace_back(value, object);
+    return object;
+  }
+
+  Ref make_from(const Recipe& recipe, std::span<const Assignment> parts) {
+    std::vector<Ref> values;
+    values.reserve(parts.size());
+    for (const Assignment& part : parts) values.push_back(Ref::adopt(value_of(part.value)));
+    // None stands in for what could not be made, but cannot for an exception.
+    if (ran_out_of_memory_ && (recipe.unwinding || recipe.make == begin_handling)) throw std::bad_alloc();
+    if (recipe.unwinding) return finish_unwinding(*recipe.unwinding, frame_of(recipe.unwinding->catcher), values);
+    static_assert(sizeof(Ref) == sizeof(Value));
+    Ref object = Ref::adopt(make_object(&recipe, reinterpret_cast<const Value*>(values.data()), values.size()));
+    if (!object) throw std::bad_alloc();
+    for (Ref& taken : values) static_cast<void>(taken.take());
     return object;
   }
 
@@ -170,10 +191,9 @@ class Activation {
     frame->position = &inlined.code->instructions[position];
     frame->native_site = nullptr;
     const auto fill = [&](int32_t index) {
-      const bool is_bound = !slots.empty() && slots[0].place == inlined.base + index;
-      const uint32_t value = is_bound ? slots[0].value : 0;
-      if (is_bound) slots = slots.subspan(1);
-      if (value != Assignment::kInFrame) frame->registers()[index] = is_bound ? value_of(value) : Value::absent();
+      const Assignment* slot = take_slot(slots, inlined.base + index);
+      if (slot == nullptr || slot->value != Assignment::kInFrame)
+        frame->registers()[index] = slot != nullptr ? value_of(slot->value) : Value::absent();
     };
     if (is_root && !unit_.is_call) {
       for (const int32_t index : unit_.taken) fill(index);
@@ -191,11 +211,24 @@ class Activation {
   bool ran_out_of_memory_ = false;
 };
 
+// What calling a class does once `__new__` has returned.
+Ref finish_creation(Frame* frame, Ref object) {
+  const vm::Instruction& call = *frame->position;
+  const Value* window = frame->registers() + call.b;
+  const auto initialize = rt::type_of(object)->spec.initialize;
+  if (initialize == nullptr || !rt::is_instance(object, *window[1].as<Type>())) return object;
+  const auto* names = call.c != 0 ? frame->code->constants[call.c].as<rt::Tuple>() : nullptr;
+  EML_TRY(initialize(object, {window + 2, size_t{call.d} - (names != nullptr ? names->size : 0), names}));
+  return object;
+}
+
 // Does the rest of the instruction that made an inlined call, and says whether that went well.
 bool finish_instruction(Frame* frame, Continuation continuation, Value result) {
   const vm::Instruction& instruction = *frame->position;
   const vm::Step step{frame->registers(), instruction, frame->code, frame};
   if (continuation == Continuation::Construct) result = vm::finish_construction(step.registers + instruction.b, result);
+  if (continuation == Continuation::Create && !result.is_absent())
+    result = Guarded<finish_creation>::call(frame, Ref::adopt(result));
   Ref answer = Ref::adopt(result);
   if (instruction.opcode() == vm::Opcode::Call) step.consume_run(instruction.b, instruction.d + 2);
   if (instruction.opcode() == vm::Opcode::Helper) step.consume_run(instruction.b, instruction.c);
@@ -238,6 +271,12 @@ bool restore_frames(const Site& site, uint64_t* stack, Frame* root) {
 }
 
 }  // namespace
+
+void reserve_for_exits() {
+  constexpr size_t kSpareRecords = 1024;
+  std::vector<Revealed>& revealed = revealed_frames();
+  if (revealed.capacity() < revealed.size() + kSpareRecords) revealed.reserve(2 * (revealed.size() + kSpareRecords));
+}
 
 Outcome take_exit(Site* site, SavedRegisters* saved, Frame* frame) noexcept {
   Unit& unit = *site->unit;
@@ -288,6 +327,7 @@ void show_releasing_frame() noexcept {
   state.calls_left -= depth;
   state.frame = frame;
   state.stack_top = reinterpret_cast<Value*>(activation.work_area() + unit.work_bytes);
+  if (site->is_in_handler) reveal_at(state.frame);
 }
 
 void destroy_unseen(Value object, Frame* frame, Value* top) noexcept {
@@ -300,7 +340,7 @@ void destroy_unseen(Value object, Frame* frame, Value* top) noexcept {
 Value interpret_call(Frame* frame) noexcept {
   state.frame = frame->caller;
   state.stack_top = reinterpret_cast<Value*>(frame);
-  return vm::run_call(rt::retain(frame->function).as<vm::Function>(), frame->function->code->parameter_count());
+  return vm::push_and_run(rt::retain(frame->function).as<vm::Function>(), frame->function->code->parameter_count());
 }
 
 void reveal_at(Frame*& link) noexcept {

@@ -24,6 +24,8 @@ struct Outcome {
   vm::Instruction* next;
 };
 
+// Revealing a frame cannot fail, so the memory for it is taken when a unit is installed.
+void reserve_for_exits();
 // Rebuilds the frames, and runs those of inlined calls to their end; and the frame itself if the unit runs a call.
 Outcome take_exit(Site* site, SavedRegisters* saved, vm::Frame* frame) noexcept;
 // Destroys an object where finalizers may run, and says whether the code must now leave.

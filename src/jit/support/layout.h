@@ -15,6 +15,7 @@ inline constexpr int32_t kReferences = offsetof(rt::Object, references);
 inline constexpr int32_t kKind = offsetof(rt::Object, kind);
 inline constexpr int32_t kExactKind = offsetof(rt::Object, exact);
 inline constexpr int32_t kFlags = offsetof(rt::Object, flags);
+inline constexpr int32_t kSizeClass = offsetof(rt::Object, size_class);
 inline constexpr int32_t kTypeField = offsetof(rt::Object, type);
 inline constexpr int32_t kFloatValue = offsetof(rt::Float, value);
 inline constexpr int32_t kBigIntSize = offsetof(rt::BigInt, signed_size);
@@ -55,6 +56,7 @@ inline constexpr int32_t kRangeStart = offsetof(rt::Range, start);
 inline constexpr int32_t kRangeStop = offsetof(rt::Range, stop);
 inline constexpr int32_t kRangeStep = offsetof(rt::Range, step);
 inline constexpr int32_t kTypeTruth = offsetof(rt::Type, spec.truth);
+inline constexpr int32_t kTypeInitialize = offsetof(rt::Type, spec.initialize);
 inline constexpr int32_t kTypeLength = offsetof(rt::Type, spec.length);
 #pragma GCC diagnostic pop
 

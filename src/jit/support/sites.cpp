@@ -45,6 +45,10 @@ Site* SiteWriter::add(const Node* node, Site::Kind kind, std::span<const int8_t>
     last_slots_ = append(list_);
   }
   site.slots = last_slots_;
+  site.is_in_handler =
+      kind == Site::Kind::Release && std::ranges::any_of(state->bindings, [](const Binding& binding) {
+        return binding.value != nullptr && binding.value->is(Op::New) && binding.value->recipe->unwinding;
+      });
 
   list_.clear();
   size_t index = 0;

@@ -57,6 +57,7 @@ struct Site : vm::NativeSite {
   Run slots;
   Run registers;
   Run owned;
+  bool is_in_handler = false;  // and so the machine does not yet know what exception is being handled
 };
 
 // Invariant: a unit that relies on something watches it, and when that breaks, every frame that runs the unit is

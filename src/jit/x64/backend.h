@@ -11,6 +11,7 @@ bool has_backend();
 // With `fails_guards`, a guard also fails whenever guards_until_failure runs out.
 bool emit_machine_code(Graph& graph, Unit& unit, bool fails_guards);
 Outcome enter_machine_code(vm::Frame* frame, const void* start);
+Value call_machine_code(vm::Frame* frame, const void* target);
 
 extern constinit int32_t guards_until_failure;
 

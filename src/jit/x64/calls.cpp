@@ -30,8 +30,10 @@ Label Emitter::begin_call() {
 void Emitter::end_call(Label raised) {
   if (const int32_t calls = uncounted_calls(node_, unit_))
     a_.compute(Arithmetic::Add, absolute(&rt::state.calls_left), calls);
-  a_.compare(Rax, static_cast<int32_t>(Value::absent().bits()));
-  a_.jump_if(Condition::Equal, raised);
+  if (!node_->has(Node::kMayRaise)) {
+    a_.compare(Rax, static_cast<int32_t>(Value::absent().bits()));
+    a_.jump_if(Condition::Equal, raised);
+  }
   a_.move(result(), Rax);
 }
 

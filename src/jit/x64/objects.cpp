@@ -247,8 +247,8 @@ void Emitter::emit_release() {
       a_.move(Rcx, reinterpret_cast<int64_t>(make_site(Site::Kind::Release)));
       a_.call(stubs().destroy[placement().holds_vectors ? 1 : 0]);
     } else if ((node_->given & kHolders) == 0) {
-      a_.load_address(Rcx, at(value, -1));
-      call_aside(rt::destroy);
+      a_.move(Rax, value);
+      a_.call(stubs().destroy_leaf[placement().holds_vectors ? 1 : 0]);
     } else {
       a_.move(Rcx, value);
       a_.load_address(Rdx, in_work_area(unit_.work_bytes, Rdx));

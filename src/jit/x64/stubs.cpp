@@ -1,6 +1,7 @@
 #include "jit/x64/stubs.h"
 
 #include "jit/support/executable.h"
+#include "jit/support/layout.h"
 #include "jit/x64/backend.h"
 #include "jit/x64/registers.h"
 
@@ -69,7 +70,29 @@ void emit_exit(Assembler& a, Label once_saved) {
   a.ret();
 }
 
+// Returns at once if the object in rax holds nothing and is a pooled cell. Otherwise it has changed only rdx.
+void emit_free_leaf(Assembler& a) {
+  if (!rt::kPooled) return;
+  const Label other = a.new_label();
+  a.move(Rdx, at(Rax, kExactKind - 1), Size::Byte);
+  a.compute(Arithmetic::Subtract, Rdx, static_cast<int32_t>(rt::Kind::BigInt), Size::Half);
+  a.compare(Rdx, static_cast<int32_t>(rt::Kind::Bytes) - static_cast<int32_t>(rt::Kind::BigInt), Size::Half);
+  a.jump_if(Condition::Above, other);
+  a.move(Rdx, at(Rax, kSizeClass - 1), Size::Byte);
+  a.test(Rdx, Rdx, Size::Half);
+  a.jump_if(Condition::Equal, other);
+  const Operand free_list = at(kState, Rdx, 3, offsetof(rt::State, free_cells));
+  a.compute(Arithmetic::Subtract, Rax, 1);
+  a.move(Rcx, free_list);
+  a.store(at(Rax, offsetof(rt::FreeCell, header)), 0);
+  a.store(at(Rax, offsetof(rt::FreeCell, next)), Rcx);
+  a.store(free_list, Rax);
+  a.ret();
+  a.bind(other);
+}
+
 void emit_destroy(Assembler& a, bool with_vectors, Label exit) {
+  emit_free_leaf(a);
   save(a, true, with_vectors);
   a.store(saved(Rcx), Rcx);
   pass_site(a, Rcx);
@@ -88,6 +111,9 @@ void emit_call(Assembler& a, bool with_vectors, bool passes_frame) {
   a.call(Rax);
   restore_and_return(a, with_vectors);
 }
+
+// Stubs::enter, to be read with no check that it has been made.
+constinit const void* enter_stub = nullptr;
 
 Stubs make_stubs() {
   Assembler a;
@@ -108,6 +134,11 @@ Stubs make_stubs() {
   for (const size_t i : {0, 1}) {
     begin(made.destroy[i]);
     emit_destroy(a, i == 1, exit);
+    begin(made.destroy_leaf[i]);
+    emit_free_leaf(a);
+    a.load_address(Rcx, at(Rax, -1));
+    a.move(Rax, reinterpret_cast<int64_t>(rt::destroy));
+    emit_call(a, i == 1, false);
     begin(made.call[i]);
     emit_call(a, i == 1, false);
     begin(made.call_with_frame[i]);
@@ -116,6 +147,7 @@ Stubs make_stubs() {
   const std::span<uint8_t> memory = make_executable(a.size(), [&](uint8_t* start) { a.copy_to(start); });
   if (memory.empty()) return {};
   for (const auto& [address, offset] : offsets) *address = memory.data() + offset;
+  enter_stub = made.enter;
   return made;
 }
 
@@ -139,7 +171,11 @@ bool has_backend() {
 }
 
 Outcome enter_machine_code(vm::Frame* frame, const void* start) {
-  return reinterpret_cast<Outcome (*)(vm::Frame*, const void*)>(const_cast<void*>(x64::stubs().enter))(frame, start);
+  return reinterpret_cast<Outcome (*)(vm::Frame*, const void*)>(const_cast<void*>(x64::enter_stub))(frame, start);
+}
+
+Value call_machine_code(vm::Frame* frame, const void* target) {
+  return reinterpret_cast<Value (*)(vm::Frame*, const void*)>(const_cast<void*>(x64::enter_stub))(frame, target);
 }
 
 }  // namespace eml::jit

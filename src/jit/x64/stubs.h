@@ -15,6 +15,8 @@ struct Stubs {
   const void* exit = nullptr;
   // Called with the Site in rcx and a dead object in rax. It may leave instead of returning.
   std::array<const void*, 2> destroy{};
+  // Called with a dead object in rax that holds nothing.
+  std::array<const void*, 2> destroy_leaf{};
   // Calls rax with the arguments rcx, rdx, or xmm0, xmm1. Only scratch registers change.
   std::array<const void*, 2> call{};
   // As `call`, with the frame as the second argument and rdx as the third.

@@ -7,6 +7,7 @@
 #include "runtime/numbers/compensated_sum.h"
 #include "runtime/object/object_model.h"
 #include "runtime/strings/text.h"
+#include "vm/objects/generator_types.h"
 
 namespace eml::rt {
 namespace {
@@ -225,6 +226,7 @@ Ref builtin_next(const Args& arguments) {
   }
   // A class's own StopIteration reaches the caller.
   if (type->is_class) return call_attribute(*find_in_type(type, EML_NAME("__next__")), arguments[0], {});
+  if (type == &vm::generator_type) return vm::item_or_stop(vm::send(arguments[0].as<vm::Generator>(), Value::none()));
   return next_or_stop(arguments[0], type->spec.next);
 }
 

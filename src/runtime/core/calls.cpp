@@ -52,11 +52,13 @@ Ref call(Value callee, const Args& arguments) {
 }
 
 Ref call_with_receiver(Value callee, Value receiver, const Args& arguments) {
+  if (callee.has_kind(Kind::Function)) return hooks.call_as_method(callee, receiver, arguments);
   const PrefixedArgs all(receiver, arguments);
   return call(callee, all);
 }
 
 Ref call_attribute(Value attribute, Value receiver, const Args& arguments) {
+  if (attribute.has_kind(Kind::Function)) return hooks.call_as_method(attribute, receiver, arguments);
   if (is_plain_method(attribute)) return call_with_receiver(Ref(attribute), receiver, arguments);
   return call(EML_TRY(bind_attribute(attribute, receiver, type_of(receiver))), arguments);
 }
@@ -87,6 +89,7 @@ Ref with_keywords(std::span<const Value> positional, const Dict* keywords, Funct
 }
 
 Ref call_with_keywords(Value callee, std::span<const Value> positional, const Dict* keywords) {
+  if (keywords == nullptr || keywords->size == 0) return call(callee, Args{positional.data(), positional.size()});
   return with_keywords(positional, keywords, [&](const Args& arguments) { return call(callee, arguments); });
 }
 

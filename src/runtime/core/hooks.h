@@ -15,6 +15,8 @@ struct Hooks {
   // The globals of the innermost running frame: a borrowed Dict, or absent.
   Value (*current_globals)() = nullptr;
   Ref (*current_locals)() = nullptr;
+  // Calls one of the program's functions, with the receiver before the arguments.
+  Ref (*call_as_method)(Value function, Value receiver, const Args& arguments) = nullptr;
   // Runs a class's body with this mapping as its locals. It gives the `__class__` cell, or None.
   Ref (*run_class_body)(Value function, Value locals) = nullptr;
   // What `super()` means in the innermost running frame: its `__class__` and its first argument. Else RuntimeError.

@@ -101,6 +101,8 @@ Ref merge_keywords(const Args& arguments) {
 
 Ref call_spread(const Args& arguments) {
   const Value callee = arguments[0];
+  if (arguments[1].is_exactly<Tuple>() && (arguments[2].is_absent() || arguments[2].is_exactly<Dict>()))
+    return rt::call_with_keywords(callee, arguments[1].as<Tuple>()->span(), keywords_in(arguments[2]));
   if (!rt::is_iterable(arguments[1])) {
     return raise(rt::type_error,
                  {describe_callee(callee), " argument after * must be an iterable, not ", rt::type_name(arguments[1])});

@@ -142,7 +142,22 @@ class Binder {
 }  // namespace
 
 Status bind_parameters(Function* function, const Args& arguments, Value* registers) {
-  return Binder(function, arguments, registers).bind();
+  const Code& code = *function->code;
+  const auto wanted = static_cast<size_t>(code.positional_count);
+  const std::span<const Value> defaults =
+      function->defaults ? function->defaults.as<Tuple>()->span() : std::span<const Value>();
+  // Most calls have no names to match, and nothing wrong with them.
+  if (arguments.names != nullptr || code.keyword_only_count != 0 || arguments.count + defaults.size() < wanted ||
+      (arguments.count > wanted && !code.has(kVarargs)))
+    return Binder(function, arguments, registers).bind();
+  const size_t placed = std::min(arguments.count, wanted);
+  Ref keywords = code.has(kVarKeywords) ? rt::make_dict() : Ref();
+  Value* next = registers + wanted;
+  if (code.has(kVarargs)) *next++ = rt::make_tuple({arguments.values + placed, arguments.count - placed}).take();
+  if (keywords) *next = keywords.take();
+  for (size_t i = 0; i < wanted; ++i)
+    registers[i] = retain(i < placed ? arguments[i] : defaults[defaults.size() - (wanted - i)]);
+  return Ok{};
 }
 
 }  // namespace eml::vm

@@ -153,6 +153,19 @@ bool is_ready(Frame* frame, Entry& entry) noexcept {
 }
 
 Value run_call(Function* function, int32_t filled) noexcept {
+  const void* target = function->code->call_target;
+  if (target == nullptr || core.is_monitored) return push_and_run(function, filled);
+  Frame* const frame = next_frame();
+  frame->caller = state.frame;
+  frame->function = function;
+  const Value result = core.tier.call(frame, target);
+  state.frame = frame->caller;
+  state.stack_top = reinterpret_cast<Value*>(frame);
+  release(function);
+  return result;
+}
+
+Value push_and_run(Function* function, int32_t filled) noexcept {
   Frame* const frame = next_frame();
   Code* const code = function->code;
   blank_registers(frame->registers() + filled, frame->registers() + code->frame_size);

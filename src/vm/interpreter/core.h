@@ -42,6 +42,8 @@ Value interpret(Frame* base, Instruction* next, bool raising) noexcept;
 
 // Calls a function whose first registers are filled in next_frame(). It takes over those, and a count of the function.
 Value run_call(Function* function, int32_t filled) noexcept;
+// The same, by way of a whole frame and the entry's countdown.
+Value push_and_run(Function* function, int32_t filled) noexcept;
 inline Value run_call(Function* function) { return run_call(function, function->code->parameter_count()); }
 // For a frame just pushed that has failed the quick checks: serves requests, or raises RecursionError.
 bool admit_frame() noexcept;

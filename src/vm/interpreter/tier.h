@@ -20,6 +20,9 @@ struct Tier {
   void (*on_watched)(Frame* frame, Instruction* instruction) = nullptr;
   // Runs state.frame, whose registers are all filled, from an entry.
   NativeExit (*run)(Frame* frame, const void* native) = nullptr;
+  // Runs a whole call at its Code::call_target. The frame has only `caller`, the parameters, and `function` with no
+  // count. It leaves state.frame and state.stack_top anywhere.
+  Value (*call)(Frame* frame, const void* target) = nullptr;
   // For a frame with a native_site: fills in its position and registers, links the frames of inlined calls between it
   // and its callee (or as state.frame), and clears native_site. Its machine code leaves when the current call returns.
   void (*reveal)(Frame* frame) = nullptr;

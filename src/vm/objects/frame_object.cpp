@@ -22,6 +22,13 @@ std::span<Value> own_variables(FrameObject* object) {
           object->is_detached() ? static_cast<size_t>(object->code.as<Code>()->variable_count) : 0};
 }
 
+FrameObject* allocate_frame_object(Function* function, Code* code) {
+  auto* object = rt::allocate<FrameObject>(frame_type, static_cast<size_t>(code->variable_count) * sizeof(Value));
+  object->code = code;
+  object->function = function;
+  return object;
+}
+
 void dispose_frame(Object* self) {
   auto* object = static_cast<FrameObject*>(self);
   EML_ASSERT(object->frame == nullptr || object->is_detached());
@@ -136,15 +143,22 @@ void FrameObject::detach_empty() {
 FrameObject* object_of(Frame* frame) {
   if (frame->object != nullptr) return frame->object;
   reveal(frame);
-  auto* object =
-      rt::allocate<FrameObject>(frame_type, static_cast<size_t>(frame->code->variable_count) * sizeof(Value));
+  FrameObject* object = allocate_frame_object(frame->function, frame->code);
   object->frame = frame;
-  object->code = frame->code;
-  object->function = frame->function;
   object->is_in_generator = frame->code->has(kSuspends) &&
                             std::none_of(ThreadState::all().begin(), ThreadState::all().end(),
                                          [&](const ThreadState* thread) { return thread->has_on_stack(frame); });
   return frame->object = object;
+}
+
+Ref make_ended_frame(Function* function, Code* code, size_t position, std::span<const Ref> variables) {
+  EML_ASSERT(std::ssize(variables) == code->variable_count);
+  FrameObject* object = allocate_frame_object(function, code);
+  object->own = {nullptr, function, code, &code->instructions[position], nullptr, object};
+  object->frame = &object->own;
+  std::transform(variables.begin(), variables.end(), object->own.registers(),
+                 [](const Ref& kept) { return retain(kept); });
+  return Ref::adopt(object);
 }
 
 void detach_frame_object(Frame* frame) noexcept {

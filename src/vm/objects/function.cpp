@@ -222,6 +222,17 @@ Ref make_function(Code* code, const Value* cells) {
   return Ref::adopt(function);
 }
 
+Ref call_as_method(Value function, Value receiver, const Args& arguments) {
+  const Code* code = self_of(function)->code;
+  Value* registers = next_frame()->registers();
+  if (arguments.names != nullptr || static_cast<int64_t>(arguments.count) + 1 != code->simple_arity ||
+      reinterpret_cast<uintptr_t>(registers + code->frame_size) >= state.stack_end)
+    return call_function(Ref(function), rt::PrefixedArgs(receiver, arguments));
+  registers[0] = retain(receiver);
+  for (size_t i = 0; i < arguments.count; ++i) registers[i + 1] = retain(arguments[i]);
+  return Ref::adopt(run_call(retain(function).as<Function>(), code->simple_arity));
+}
+
 Str* name_of(Function* function) { return assigned_or(function, EML_NAME("__name__"), function->code->name).as<Str>(); }
 
 Str* qualified_name_of(Function* function) {

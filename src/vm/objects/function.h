@@ -32,6 +32,8 @@ extern constinit Type function_type;
 
 // `code` is already linked. The cells are borrowed.
 Ref make_function(Code* code, const Value* cells = nullptr);
+// See Hooks::call_as_method.
+Ref call_as_method(Value function, Value receiver, const Args& arguments);
 Str* name_of(Function* function);
 Str* qualified_name_of(Function* function);
 

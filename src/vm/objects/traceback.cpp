@@ -85,13 +85,15 @@ SourceSpan span_of(const Traceback* traceback) {
   return traceback->last_byte >= 0 && index < spans.size() ? spans[index] : SourceSpan{};
 }
 
+void extend_traceback(rt::Exception* exception, FrameObject* frame, size_t position) {
+  exception->traceback = make_traceback(exception->traceback, frame, 2 * static_cast<int32_t>(position));
+}
+
 void add_traceback(Frame* frame) noexcept {
   const Instruction* position = position_of(frame);
   if (frame->code->is_hidden || position->has(Instruction::kOfConsumer)) return;
-  auto* exception = state.exception.as<rt::Exception>();
   try {
-    exception->traceback = make_traceback(exception->traceback, object_of(frame),
-                                          2 * static_cast<int32_t>(frame->code->index_of(position)));
+    extend_traceback(state.exception.as<rt::Exception>(), object_of(frame), frame->code->index_of(position));
   } catch (const std::bad_alloc&) {
     return;  // the exception matters more than this line of its history
   }

@@ -46,6 +46,8 @@ extern constinit Type frame_type, frame_locals_type, traceback_type;
 
 // Borrowed from the frame.
 FrameObject* object_of(Frame* frame);
+// The object of a call that has ended at this position. Its `back` is left to fill in.
+Ref make_ended_frame(Function* function, Code* code, size_t position, std::span<const Ref> variables);
 uint32_t line_of(const Frame* frame);
 // The place of the instruction, or zeros if there is none.
 SourceSpan span_of(const Traceback* traceback);
@@ -55,5 +57,6 @@ Ref locals_snapshot(Frame* frame);
 
 // Notes that the pending exception has reached this frame's position.
 void add_traceback(Frame* frame) noexcept;
+void extend_traceback(rt::Exception* exception, FrameObject* frame, size_t position);
 
 }  // namespace eml::vm
