@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(eml VERSION 0.1.0 LANGUAGES CXX)
+project(eml VERSION 0.2.0 LANGUAGES CXX)
 
 option(EML_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, without the pooled allocator" OFF)
 option(EML_STATIC "Link glibc statically too. Each start is quicker, but names and users may not be found" OFF)
