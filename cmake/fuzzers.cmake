@@ -7,6 +7,6 @@ foreach(source ${fuzz_sources})
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer -Wl,--gc-sections)
   # Building only the layers that a target includes saves minutes.
   file(STRINGS ${source} includes REGEX "^#include \"[a-z]+/")
-  list(TRANSFORM includes REPLACE "^#include \"([a-z]+)/.*" "eml_\\1")
+  list(TRANSFORM includes REPLACE "^#include \"(tools/)?([a-z]+)/.*" "eml_\\2")
   target_link_libraries(fuzz_${name} PRIVATE ${includes})
 endforeach()
