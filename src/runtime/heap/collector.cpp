@@ -216,7 +216,7 @@ Objects find_young_dead(Census& census) {
   for_each_collectable_in(was_fruitful ? blocks : blocks.last(std::min(blocks.size(), kSampleBlocks)), suspect);
   LargeHeader* header = map.large_objects;
   for (size_t i = 0; i < map.young_large_objects && header != nullptr; ++i, header = header->next) {
-    suspect(reinterpret_cast<Object*>(header + 1));
+    if (auto* object = reinterpret_cast<Object*>(header + 1); object->kind != Kind::Free) suspect(object);
   }
   Objects work;
   work.reserve(suspects.size());

@@ -224,8 +224,10 @@ void* allocate_large(size_t bytes, bool tracked) {
   LargeHeader* header = reallocate(nullptr, bytes);
   header->record = nullptr;
   header->is_linked = 0;
-  if (tracked) link_large(header);
-  return header + 1;
+  if (!tracked) return header + 1;
+  link_large(header);
+  // Like a pool's cell, it stays marked as free if the object's constructor runs out of memory.
+  return new (header + 1) FreeCell{0, nullptr};
 }
 
 void free_large(void* memory) noexcept {

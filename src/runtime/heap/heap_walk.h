@@ -50,7 +50,7 @@ template <class Visit>
 void for_each_collectable(Visit visit) {
   for_each_collectable_in(heap_map().blocks, visit);
   for (LargeHeader* header = heap_map().large_objects; header != nullptr; header = header->next) {
-    visit(reinterpret_cast<Object*>(header + 1));
+    if (auto* object = reinterpret_cast<Object*>(header + 1); object->kind != Kind::Free) visit(object);
   }
 }
 

@@ -98,7 +98,7 @@ def exceptions():
         except KeyError as error:
             raise ExceptionGroup("both", [error, ValueError(sys._getframe().f_lineno)]) from error
     except ExceptionGroup as group:
-        return repr(group.split(KeyError)), group.__traceback__.tb_frame.f_code.co_name
+        return repr(group.split(KeyError)), repr(group.__cause__)
 
 
 def compiling():
