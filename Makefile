@@ -53,7 +53,8 @@ sanitized:
 	cmake --build build-sanitized --target unit_tests
 
 # The rest take too long without optimisation.
-SANITIZED_COMMAND_TESTS = test_build test_case test_check test_command_line test_deep_data test_fixes test_fmt test_imports
+SANITIZED_COMMAND_TESTS = test_build test_case test_check test_command_line test_deep_data test_fixes test_fmt test_imports \
+  test_starvation
 test-sanitized: export EML := $(abspath build-sanitized)/eml
 test-sanitized: export EML_SANITIZED := 1
 test-sanitized: export LSAN_OPTIONS := suppressions=$(abspath tests/known_leaks.txt):print_suppressions=0
