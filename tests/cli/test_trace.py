@@ -36,6 +36,25 @@ class TraceTest(CliTest):
             ("import", "math"), ("resume", "g"), ("yield", "g", "1"), ("resume", "g"), ("delete", "xs"),
         ])
 
+    def test_the_programs_own_tracer_hears_no_extra_lines(self):
+        events = self.brief("""import sys
+def fails():
+    1 // 0
+    return 1
+def gives():
+    yield fails()
+def tracer(frame, event, argument):
+    if event == "line":
+        print(frame.f_lineno)
+    return tracer
+sys.settrace(tracer)
+try:
+    next(gives())
+except ZeroDivisionError:
+    sys.settrace(None)
+""", "--only", "output")
+        self.assertEqual([text for _, text, _ in events], ["6", "3"])
+
     def test_values_never_run_the_program_or_show_an_address(self):
         prelude = """
 import collections, functools

@@ -218,9 +218,11 @@ void Compiler::begin_generator() {
   emit(Opcode::Return, {}, generator, top_);
   flag_since(0, Instruction::kSilent);
   top_ = record;
-  code_->entries[entry].target = static_cast<uint32_t>(here());
+  const int32_t resumption = here();
+  code_->entries[entry].target = static_cast<uint32_t>(resumption);
   mark_line();
   if (trace_record_ != kNoRegister) trace({.event = TraceSite::Event::Resume}, {trace_record_});
+  flag_since(resumption, Instruction::kSilent);
 }
 
 Ref Compiler::compile_function() {
@@ -247,7 +249,9 @@ Ref Compiler::compile_function() {
   }
   if (reports_unwinding) {
     begin_handler(handler);
+    const int32_t first = here();
     trace({.event = TraceSite::Event::Unwind}, {trace_record_});
+    flag_since(first, Instruction::kSilent);
     raise_again(top_ - 1);
   }
   return finish();
