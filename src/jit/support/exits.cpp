@@ -212,7 +212,7 @@ class Activation {
 };
 
 // What calling a class does once `__new__` has returned.
-Ref finish_creation(Frame* frame, Ref object) {
+Ref finish_creation(Frame* frame, Value object) {
   const vm::Instruction& call = *frame->position;
   const Value* window = frame->registers() + call.b;
   const auto initialize = rt::type_of(object)->spec.initialize;

@@ -56,8 +56,8 @@ Instruction* unwind(Frame* frame, bool again) noexcept {
   if (index == kNoHandler) {
     if (code->has(kSuspends)) convert_stop(frame);
     if (again && !code->has(kSuspends)) return_to_raise(frame);
-    if (core.is_monitored) monitor_unwind(frame);
     release_registers(frame->registers() + code->variable_count, frame->end());
+    if (core.is_monitored) monitor_unwind(frame);
     end_frame(frame, code->variable_count);
     return nullptr;
   }
