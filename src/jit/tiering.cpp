@@ -160,7 +160,7 @@ void note_exit(Site& site) noexcept {
 void note_reveal(const Site& site) noexcept {
   if (!site.has_inlined_frames || ++site.unit->reveals < kMostReveals) return;
   for (const InlineFrame* frame = site.at.frame; frame->caller != nullptr; frame = frame->caller)
-    frame->code->profile->is_looked_at = true;
+    frame->code->profile->is_never_inlined = true;
   site.unit->retire();
 }
 

@@ -10,7 +10,7 @@ using vm::Lookup;
 using Way = Lookup::Way;
 
 // What the name means for any receiver with this shape, which a stand-in shows. General if that takes a real one.
-Lookup resolve_for(rt::Shape* shape, Str* name, bool for_store) {
+Lookup resolve_for(rt::Shape* shape, Str* name, Lookup (*resolve)(Value receiver, Str* name)) {
   Type* type = shape->type;
   const rt::Kind kind = type->spec.kind;
   // A class's first shape is never an instance's. A site can name it, once a dead class's shape has been used again.
@@ -18,7 +18,7 @@ Lookup resolve_for(rt::Shape* shape, Str* name, bool for_store) {
       kind == rt::Kind::Type || kind == rt::Kind::Module || shape != rt::details_of(type).shapes.front();
   if (has_own != (kind == rt::Kind::Instance)) return {};
   const rt::Instance stand_in{{1, kind, kind, 0, 0, type}, {shape}};
-  return for_store ? vm::resolve_store(&stand_in, name) : vm::resolve_load(&stand_in, name);
+  return resolve(&stand_in, name);
 }
 
 // The exact types among the built-in ones, or else any object.
@@ -40,6 +40,11 @@ bool Builder::assume_attribute(Type* type, Str* name) {
   return watchpoint != nullptr;
 }
 
+Value Builder::descriptor_method(const Lookup& lookup, Purpose purpose) {
+  return assumed_method(rt::type_of(lookup.value),
+                        purpose == Purpose::Store ? EML_NAME("__set__") : EML_NAME("__get__"));
+}
+
 bool Builder::can_use(const Lookup& lookup, Purpose purpose, Node* receiver, Str* name) {
   bool has_form = false;
   switch (lookup.way) {
@@ -52,6 +57,13 @@ bool Builder::can_use(const Lookup& lookup, Purpose purpose, Node* receiver, Str
     case Way::Method:
     case Way::ClassMethod: has_form = purpose >= Purpose::Method || is_function(lookup.value); break;
     case Way::Property: has_form = purpose != Purpose::Method && is_function(lookup.value); break;
+    case Way::Descriptor:
+      has_form = (purpose == Purpose::Load || purpose == Purpose::Store) && !lookup.is_for_class() &&
+                 !descriptor_method(lookup, purpose).is_absent();
+      break;
+    case Way::Missing:
+      has_form = purpose == Purpose::Load && !assumed_method(lookup.type(), EML_NAME("__getattr__")).is_absent();
+      break;
     case Way::NativeGetter: has_form = purpose == Purpose::Load; break;
     case Way::ModuleEntry: {
       if (!receiver->is_constant() || lookup.type() != &rt::module_type) return false;
@@ -66,7 +78,7 @@ bool Builder::can_use(const Lookup& lookup, Purpose purpose, Node* receiver, Str
 
 bool Builder::find_receivers(const vm::AttributeSite& site, Node* value, Purpose purpose,
                              std::vector<Receiver>& found) {
-  const bool for_store = purpose == Purpose::Store;
+  const auto resolve = purpose == Purpose::Store ? vm::resolve_store : vm::resolve_load;
   const auto offer = [&](const Lookup& lookup) {
     const bool is_usable = lookup.shape != nullptr && can_use(lookup, purpose, value, site.name);
     if (is_usable) found.push_back({lookup, lookup.is_for_class() ? kHolders : types_of_class(lookup.type())});
@@ -79,15 +91,15 @@ bool Builder::find_receivers(const vm::AttributeSite& site, Node* value, Purpose
   }
   if (purpose != Purpose::Super) {
     if (const std::optional<Value> known = known_value(value); known && (known->is<Type>() || known->is<rt::Module>()))
-      return offer(for_store ? vm::resolve_store(*known, site.name) : vm::resolve_load(*known, site.name));
+      return offer(resolve(*known, site.name));
     if (Type* type = class_of(value->types))
-      return offer(resolve_for(rt::details_of(type).shapes.front(), site.name, for_store));
+      return offer(resolve_for(rt::details_of(type).shapes.front(), site.name, resolve));
     auto* hint = static_cast<rt::Shape*>(
         const_cast<void*>(value->types == kInstance ? known_word(value, kInstanceShape) : nullptr));
     const bool is_likely =
         site.is_megamorphic || seen.empty() || root_of(value)->is(Op::New) ||
         std::any_of(seen.begin(), seen.end(), [&](const Lookup* lookup) { return lookup->shape == hint; });
-    if (hint != nullptr && is_likely && may_speculate()) return offer(resolve_for(hint, site.name, for_store));
+    if (hint != nullptr && is_likely && may_speculate()) return offer(resolve_for(hint, site.name, resolve));
   }
   bool are_all = !seen.empty() && !site.is_megamorphic;
   for (size_t i = 0; i < seen.size() && !site.is_megamorphic; ++i) {
@@ -99,10 +111,9 @@ bool Builder::find_receivers(const vm::AttributeSite& site, Node* value, Purpose
     if (purpose == Purpose::Super) {
       are_all &= lookup.is_current() && offer(lookup);
     } else if (lookup.is_for_class()) {
-      are_all &=
-          offer(for_store ? vm::resolve_store(lookup.type(), site.name) : vm::resolve_load(lookup.type(), site.name));
+      are_all &= offer(resolve(lookup.type(), site.name));
     } else {
-      are_all &= offer(resolve_for(lookup.shape, site.name, for_store));
+      are_all &= offer(resolve_for(lookup.shape, site.name, resolve));
     }
   }
   return are_all;
@@ -160,23 +171,32 @@ Node* Builder::new_bound_method(Node* function, Node* receiver) {
   return make_new(std::move(recipe), {function, receiver});
 }
 
+void Builder::load_attribute(Node* object, const Lookup& lookup, Str* name) {
+  if (Node* value = plain_attribute(object, lookup, name)) return finish(value);
+  switch (lookup.way) {
+    case Way::Property: call_function(constant_target(lookup.value), {{object}}, Continuation::Write); break;
+    case Way::Missing:
+      call_function(constant_target(lookup.value), {{object, constant(name)}}, Continuation::Fallback);
+      break;
+    case Way::Descriptor:
+      call_function(constant_target(descriptor_method(lookup, Purpose::Load)),
+                    {{constant(lookup.value), object, constant(lookup.type())}}, Continuation::Write);
+      break;
+    case Way::NativeGetter:
+      return finish(run(EML_RUNS(call_getter), kAnyValue,
+                        {graph_.pointer(reinterpret_cast<const void*>(lookup.getter)), object}));
+    default:
+      finish(new_bound_method(constant(lookup.value), lookup.way == Way::Method ? object : constant(lookup.type())));
+  }
+}
+
 void Builder::lower_get_attribute() {
   vm::AttributeSite& site = code().attributes[static_cast<size_t>(instruction().c)];
   std::vector<Receiver> receivers;
   const bool are_all = find_receivers(site, second(), Purpose::Load, receivers);
   for (const Receiver& receiver : receivers) {
-    attempt(are_all && &receiver == &receivers.back(), [&] {
-      const Lookup& lookup = receiver.lookup;
-      Node* object = check_receiver(second(), receiver);
-      if (Node* value = plain_attribute(object, lookup, site.name)) return finish(value);
-      if (lookup.way == Way::Property)
-        return void(call_function(constant_target(lookup.value), {{object}}, Continuation::Write));
-      if (lookup.way == Way::NativeGetter) {
-        return finish(run(EML_RUNS(call_getter), kAnyValue,
-                          {graph_.pointer(reinterpret_cast<const void*>(lookup.getter)), object}));
-      }
-      finish(new_bound_method(constant(lookup.value), lookup.way == Way::Method ? object : constant(lookup.type())));
-    });
+    attempt(are_all && &receiver == &receivers.back(),
+            [&] { load_attribute(check_receiver(second(), receiver), receiver.lookup, site.name); });
   }
   if (site.is_megamorphic && site.first.way == Way::Slot) {
     attempt(false, [&] {
@@ -196,8 +216,20 @@ void Builder::store_in_fresh(Node* instance, const Lookup& lookup, Node* value) 
   Node* version =
       make_new(std::move(recipe), parts, parts.size() < instance->inputs.size() ? instance->inputs.back() : nullptr);
   if ((old->types & kHolders) != 0 && !root_of(old)->is_fixed()) dropped_.push_back(root_of(old));
-  for (size_t slot = 0; slot < path_.slots.size(); ++slot) {
-    if (path_.slots[slot] != nullptr && root_of(path_.slots[slot]) == instance) set_slot(slot, version);
+  replace_fresh(instance, version);
+}
+
+void Builder::store_in_slot(Node* instance, const Lookup& lookup, Node* value, TypeSet seen) {
+  if (!is_reachable()) return;
+  Node* fresh = root_of(instance);
+  if (fresh->is(Op::New) && !fresh->has(Node::kEscaped) && root_of(value) != fresh && lookup.way != Way::Position) {
+    store_in_fresh(fresh, lookup, value);
+  } else if (lookup.way == Way::AddSlot) {
+    store(slot_place(instance, lookup), tagged(moved(value)));
+    store({instance, kInstanceShape, kShapes, nullptr, Width::Word}, graph_.pointer(lookup.next));
+    note(holds(instance, kInstanceShape, lookup.next));
+  } else {
+    replace_in(slot_place(instance, lookup), value, seen);
   }
 }
 
@@ -211,18 +243,11 @@ void Builder::lower_set_attribute() {
       Node* object = check_receiver(first(), receiver);
       if (lookup.way == Way::Property)
         return void(call_function(constant_target(lookup.value), {{object, second()}}, Continuation::Discard));
-      if (!is_reachable()) return;
-      Node* fresh = root_of(object);
-      if (fresh->is(Op::New) && !fresh->has(Node::kEscaped) && root_of(second()) != fresh &&
-          lookup.way != Way::Position) {
-        store_in_fresh(fresh, lookup, second());
-      } else if (lookup.way == Way::AddSlot) {
-        store(slot_place(object, lookup), tagged(moved(second())));
-        store({object, kInstanceShape, kShapes, nullptr, Width::Word}, graph_.pointer(lookup.next));
-        note(holds(object, kInstanceShape, lookup.next));
-      } else {
-        replace_in(slot_place(object, lookup), second(), feedback().operands[1]);
+      if (lookup.way == Way::Descriptor) {
+        return void(call_function(constant_target(descriptor_method(lookup, Purpose::Store)),
+                                  {{constant(lookup.value), object, second()}}, Continuation::Discard));
       }
+      store_in_slot(object, lookup, second(), feedback().operands[1]);
       consume();
       finish();
     });
@@ -287,22 +312,64 @@ void Builder::lower_load_super() {
   run_general_step();
 }
 
-Value Builder::assumed_method(Type* type, Str* name) {
-  const Value* method = type != nullptr ? rt::find_in_type(type, name) : nullptr;
-  return method != nullptr && is_function(*method) && assume_attribute(type, name) ? *method : Value::absent();
+// The first two arguments are an instance and a name. Nothing, unless there has been one shape and one name.
+std::optional<Builder::Named> Builder::find_named(const Arguments& arguments, Resolver resolve) {
+  const CallFeedback* seen = feedback().call.get();
+  if (!is_reachable() || !may_speculate() || seen == nullptr || instruction().opcode() != Opcode::Call) return {};
+  Node* object = arguments.values[0];
+  auto* shape = static_cast<rt::Shape*>(
+      const_cast<void*>(object->types == kInstance ? known_word(object, kInstanceShape) : nullptr));
+  if (shape == nullptr && !seen->has_other_shapes) shape = seen->shape;
+  const Value name =
+      known_value(arguments.values[1]).value_or(seen->has_other_names ? Value::absent() : seen->name.get());
+  if (shape == nullptr || shape->type == nullptr || !name.is_exactly<Str>()) return {};
+  Str* interned = rt::intern(name.as<Str>());
+  const Lookup lookup = resolve_for(shape, interned, resolve);
+  if (lookup.shape == nullptr || shape->type->spec.kind != rt::Kind::Instance) return {};
+  return Named{{lookup, kInstance}, kept(name), interned};
 }
 
-Value Builder::operator_method(Node* subject, Type*& type) {
-  const auto* shape =
-      static_cast<const rt::Shape*>(subject->types == kInstance ? known_word(subject, kInstanceShape) : nullptr);
-  type = shape != nullptr && may_speculate() ? shape->type : feedback().subject.only();
-  Str* name = special_name_of(instruction());
-  if (type == nullptr || type->spec.kind != rt::Kind::Instance || name == nullptr) return Value::absent();
-  if (instruction().has(Instruction::kInPlace)) {
-    Str* in_place = rt::intern("__i" + rt::to_utf8(name).substr(2));
-    if (rt::find_in_type(type, in_place) != nullptr || !assume_attribute(type, in_place)) return Value::absent();
+Node* Builder::check_named(const Arguments& arguments, const Named& named) {
+  check(is_same(tagged(arguments.values[1]), named.given));
+  return check_receiver(arguments.values[0], named.receiver);
+}
+
+void Builder::attempt_getattr(const Arguments& arguments, bool only_asks) {
+  const bool may_lack = only_asks || arguments.values.size() == 3;
+  if (const std::optional<Named> named = find_named(arguments, vm::resolve_load)) {
+    const Lookup& lookup = named->receiver.lookup;
+    Type* type = lookup.type();
+    const bool is_data = lookup.way == Way::Slot || lookup.way == Way::Position || lookup.way == Way::Constant ||
+                         lookup.way == Way::Variable || lookup.way == Way::Method || lookup.way == Way::ClassMethod;
+    const bool lacks = lookup.way == Way::General && type->spec.get_attribute == nullptr &&
+                       rt::find_in_type(type, named->name) == nullptr && assume_attribute(type, named->name) &&
+                       assume_attribute(type, EML_NAME("__getattr__")) &&
+                       assume_attribute(type, EML_NAME("__getattribute__"));
+    // An AttributeError from a call would have to be caught.
+    const bool has = (is_data || (!may_lack && lookup.way != Way::Missing)) &&
+                     can_use(lookup, Purpose::Load, arguments.values[0], named->name);
+    if (has || (lacks && may_lack)) {
+      attempt(true, [&] {
+        Node* object = check_named(arguments, *named);
+        if (has && !only_asks) return load_attribute(object, lookup, named->name);
+        if (has) plain_attribute(object, lookup, named->name);  // which checks that a member of `__slots__` is set
+        finish(only_asks ? constant(Value::boolean(has)) : moved(arguments.values[2]));
+      });
+    }
   }
-  return assumed_method(type, name);
+  if (!may_lack) attempt_missing_attribute(arguments.values[0], arguments.values[1]);
+}
+
+void Builder::attempt_setattr(const Arguments& arguments, Resolver resolve) {
+  const std::optional<Named> named = find_named(arguments, resolve);
+  if (!named) return;
+  const Lookup& lookup = named->receiver.lookup;
+  const bool is_slot = lookup.way == Way::Slot || lookup.way == Way::Position || lookup.way == Way::AddSlot;
+  if (!is_slot || !can_use(lookup, Purpose::Store, arguments.values[0], named->name)) return;
+  attempt(true, [&] {
+    store_in_slot(check_named(arguments, *named), lookup, arguments.values[2], arguments.expected_at(2));
+    finish(constant(Value::none()));
+  });
 }
 
 }  // namespace eml::jit

@@ -149,6 +149,7 @@ void Builder::lower() {
     case Unary: {
       const auto op = static_cast<rt::UnaryOp>(instruction().d);
       attempt_unary(op, second(), expected_of(1, second()), [&](Node* result) { finish(result); });
+      attempt_special(special_name_of(instruction()), {second()}, expected_of(1, second()), Continuation::Write);
       if (is_reachable()) finish(run(EML_RUNS(rt::unary_op), kAnyValue, {graph_.word(instruction().d), second()}));
       return;
     }
@@ -298,6 +299,12 @@ void Builder::drop(Node* value) {
     moved_.erase(found);
   } else if ((value->types & kHolders) != 0 && !root_of(value)->is_fixed()) {
     dropped_.push_back(root_of(value));
+  }
+}
+
+void Builder::replace_fresh(const Node* fresh, Node* version) {
+  for (size_t slot = 0; slot < path_.slots.size(); ++slot) {
+    if (path_.slots[slot] != nullptr && root_of(path_.slots[slot]) == fresh) set_slot(slot, version);
   }
 }
 

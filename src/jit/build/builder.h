@@ -28,6 +28,15 @@ class Builder : NodeEmitter {
     Block* header;
     std::vector<Node*> slots;  // at its head
   };
+  struct Arguments {
+    std::vector<Node*> values;
+    const rt::Tuple* names = nullptr;
+    std::span<const TypeSet> seen;  // of the first few
+
+    size_t positional_count() const { return values.size() - (names != nullptr ? names->size : 0); }
+    TypeSet expected_at(size_t index) const { return expected(index < seen.size() ? seen[index] : 0, values[index]); }
+    Arguments after(Node* receiver) const;
+  };
   // A frame that is being walked.
   struct Context {
     const InlineFrame* frame;
@@ -66,6 +75,8 @@ class Builder : NodeEmitter {
   // Notes that something else now holds a register's count of it.
   Node* moved(Node* value);
   void drop(Node* value);
+  // Gives the frames another version of an object that only they know of.
+  void replace_fresh(const Node* fresh, Node* version);
   void write(int32_t index, Node* value);
   void consume();
   void finish_at(uint32_t position);
@@ -116,6 +127,8 @@ class Builder : NodeEmitter {
   void throw_to_handler(Node* exception, Type* type, bool lacks_context);
   void attempt_missing_attribute(Node* object, Node* name);
   Node* catch_failure(Node* call);
+  bool ends_iteration(const Node* exception) const;
+  bool is_just_made(const Node* exception) const;
   void lower_raise();
   Node* match_class(Type* type, Node* pattern);
   void attempt_handling(vm::Helper helper, const std::vector<Node*>& arguments);
@@ -183,6 +196,7 @@ class Builder : NodeEmitter {
   Place find_key(Node* dict, Node* key, TypeSet key_types, Path& missing);
   static Node* fresh_dict(Node* dict);
   Node* new_tuple(std::vector<Node*> items);
+  Node* new_list(std::vector<Node*> items);
   Node* new_dict(Value keys, std::vector<Node*> values);
   std::vector<Node*> read_run(int32_t first, int32_t count);
   void lower_get_item();
@@ -215,6 +229,7 @@ class Builder : NodeEmitter {
   };
   enum class Purpose : uint8_t { Load, Method, Store, Super };
   bool assume_attribute(Type* type, Str* name);
+  Value descriptor_method(const vm::Lookup& lookup, Purpose purpose);
   bool can_use(const vm::Lookup& lookup, Purpose purpose, Node* receiver, Str* name);
   // Whether they are all that is expected.
   bool find_receivers(const vm::AttributeSite& site, Node* value, Purpose purpose, std::vector<Receiver>& found);
@@ -224,26 +239,37 @@ class Builder : NodeEmitter {
   Node* plain_attribute(Node* receiver, const vm::Lookup& lookup, Str* name);
   Node* new_bound_method(Node* function, Node* receiver);
   void store_in_fresh(Node* instance, const vm::Lookup& lookup, Node* value);
+  void store_in_slot(Node* instance, const vm::Lookup& lookup, Node* value, TypeSet seen);
+  void load_attribute(Node* object, const vm::Lookup& lookup, Str* name);
   void fill_window(Node* function, Node* self);
   void lower_get_attribute();
   void lower_set_attribute();
   void lower_load_method();
   void lower_load_super();
+  // For getattr() and its kin.
+  struct Named {
+    Receiver receiver;
+    Node* given;  // the name that the call must have
+    Str* name;
+  };
+  using Resolver = vm::Lookup (*)(Value receiver, Str* name);
+  std::optional<Named> find_named(const Arguments& arguments, Resolver resolve);
+  Node* check_named(const Arguments& arguments, const Named& named);
+  void attempt_getattr(const Arguments& arguments, bool only_asks);
+  void attempt_setattr(const Arguments& arguments, Resolver resolve);
+
+  // ---- special_methods.cpp. Each attempt may leave the path to go on to the general form.
   // A special method, if it is a function and can be relied on. Else absent.
   Value assumed_method(Type* type, Str* name);
-  // The subject's special method for this instruction, if it is a function.
-  Value operator_method(Node* subject, Type*& type);
+  // The class that the subject has had, if that makes plain instances. Else null.
+  Type* class_of_subject(Node* subject) const;
+  // The subject is the first argument. `seen` is what it has been.
+  void attempt_special(Str* name, std::vector<Node*> arguments, TypeSet seen, Continuation continuation);
+  void attempt_operator(Str* name, Continuation continuation);
+  void attempt_reflected(BinaryOp op);
+  void attempt_own_truth();
 
   // ---- calls.cpp
-  struct Arguments {
-    std::vector<Node*> values;
-    const rt::Tuple* names = nullptr;
-    std::span<const TypeSet> seen;  // of the first few
-
-    size_t positional_count() const { return values.size() - (names != nullptr ? names->size : 0); }
-    TypeSet expected_at(size_t index) const { return expected(index < seen.size() ? seen[index] : 0, values[index]); }
-    Arguments after(Node* receiver) const;
-  };
   // A function, and as much as is known of it.
   struct Target {
     Node* function;
@@ -265,20 +291,30 @@ class Builder : NodeEmitter {
   void call_seen(Node* callee, const SeenCallee& seen, const Arguments& arguments, bool is_looked_up);
   void call_anything(Node* callee, const Arguments& arguments, bool is_looked_up);
   void lower_call();
-  void lower_spread_call();
   void lower_make_function();
+
+  // ---- spreading.cpp. Each may leave the path to go on to the helper.
+  Node* new_keywords(const std::vector<Value>& names, std::vector<Node*> values);
+  void attempt_gathering(vm::Helper helper, const std::vector<Node*>& arguments);
+  void lower_spread_call();
 
   // ---- construction.cpp. Each may leave the path to go on to the plain call.
   // Null if the class's instances are more than that.
   Node* new_instance(Node* callee, Type* type);
   void construct(Node* callee, Type* type, const Arguments& arguments);
   void create(Node* callee, Type* type, const Arguments& arguments);
-  void check_created(Node* result);
   void attempt_new(const Type* owner, const Arguments& arguments);
 
   // ---- inlining.cpp
   bool should_inline(const Target& target) const;
+  bool can_call(const Target& target, Continuation continuation) const {
+    return continuation < Continuation::Create || should_inline(target);
+  }
   void inline_call(const Target& target, const std::vector<Node*>& parameters, Continuation continuation);
+  // Guards that the caller's instruction can take the result with no more calls.
+  Node* check_result(Node* result);
+  // Lets go of the frame, and has `then` end the caller's instruction.
+  void end_inlined_call(Node* kept, FunctionRef<void()> then);
   void return_to_caller(Node* result);
 
   // ---- builtins.cpp. Each may leave the path to go on to the plain call.

@@ -36,6 +36,7 @@ std::optional<TypeSet> builtin_instances_of(Value classes) {
 void Builder::attempt_length(Node* value, TypeSet types) {
   for_types(types, kStr | kBytes | kTuple | kList | kDict | kSet | kFrozenSet,
             [&](TypeSet type) { finish_call(length_of(check_types(value, type), type)); });
+  attempt_special(EML_NAME("__len__"), {value}, types, Continuation::Length);
   if (is_reachable()) finish_call(run(EML_RUNS(jit::length_of), kInts, {value}));
 }
 
@@ -115,7 +116,8 @@ void Builder::attempt_builtin(const rt::Builtin& builtin, const Arguments& argum
   if (builtin.module != "builtins" || count == 0) return;
   if (count >= 2 && (name == "min" || name == "max")) return attempt_extreme(name == "min", arguments);
   if (count == 2 && name == "isinstance") return attempt_isinstance(arguments);
-  if (count == 2 && name == "getattr") return attempt_missing_attribute(arguments.values[0], arguments.values[1]);
+  if (name == "getattr" || name == "hasattr") return attempt_getattr(arguments, name == "hasattr");
+  if (name == "setattr") return attempt_setattr(arguments, vm::resolve_store);
   Node* value = arguments.values[0];
   const TypeSet types = arguments.expected_at(0);
   if (count == 2 && name == "divmod" && (types | arguments.expected_at(1)) == kSmall) {
@@ -130,6 +132,7 @@ void Builder::attempt_builtin(const rt::Builtin& builtin, const Arguments& argum
   if (name == "len") return attempt_length(value, types);
   if (name == "abs")
     return attempt_unary(rt::UnaryOp::Absolute, value, types, [&](Node* result) { finish_call(result); });
+  if (name == "next") return attempt_special(EML_NAME("__next__"), {value}, types, Continuation::Write);
   if (name == "round") return attempt_math(name, arguments);
   if (name == "ord" && types == kStr) {
     attempt(true, [&] {

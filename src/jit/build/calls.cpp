@@ -1,5 +1,7 @@
 // Calls. Arguments are matched to parameters here, so keywords, defaults and *args cost nothing at run time.
 #include "vm/interpreter/calls.h"
+#include "runtime/object/object_model.h"
+#include "runtime/object/special_methods.h"
 
 #include "jit/build/builder.h"
 #include "runtime/core/prelude.h"
@@ -100,13 +102,13 @@ std::vector<Node*> Builder::bind(const Target& target, const Arguments& argument
     parameters.push_back(new_tuple({first + std::min<ptrdiff_t>(given, callee.positional_count), first + given}));
   }
   if (callee.has(vm::kVarKeywords)) {
-    Ref keys = rt::make_dict();
+    std::vector<Value> names;
     std::vector<Node*> values;
     for (const int32_t source : std::span(sources).subspan(static_cast<size_t>(named))) {
-      rt::dict_set_str(keys.as<rt::Dict>(), arguments.names->items()[source - given].as<Str>(), Value::none());
+      names.push_back(arguments.names->items()[source - given]);
       values.push_back(arguments.values[static_cast<size_t>(source)]);
     }
-    parameters.push_back(new_dict(kept(std::move(keys))->value(), std::move(values)));
+    parameters.push_back(new_keywords(names, std::move(values)));
   }
   return parameters;
 }
@@ -148,15 +150,16 @@ void Builder::call_compiled(Node* function, Code* code, std::vector<Node*> param
   leave(Reason::Raise);
 }
 
-// False, with nothing done, if the arguments do not fit.
+// False, with nothing done, if the arguments do not fit or the call cannot be made.
 bool Builder::call_function(const Target& target, const Arguments& arguments, Continuation continuation) {
   std::vector<int32_t> sources;
-  if (!is_reachable() || !can_bind(target, arguments, sources)) return false;
+  if (!is_reachable() || !can_bind(target, arguments, sources) || !can_call(target, continuation)) return false;
   unit_.depend_on(warm_up(target.code).lasts);
   const std::vector<Node*> parameters = bind(target, arguments, sources);
   if (!is_reachable()) return true;
-  should_inline(target) ? inline_call(target, parameters, continuation)
-                        : call_compiled(target.function, target.code, parameters, continuation);
+  continuation >= Continuation::Create || should_inline(target)
+      ? inline_call(target, parameters, continuation)
+      : call_compiled(target.function, target.code, parameters, continuation);
   return true;
 }
 
@@ -199,6 +202,11 @@ void Builder::call_known(Node* callee, Value known, const Arguments& arguments, 
     const Ref receiver = std::move(unbound.receiver);
     if (receiver) unbound.type = &rt::method_descriptor_type;
     call_builtin(unbound, receiver ? arguments.after(constant(receiver)) : arguments, is_looked_up || receiver);
+  } else if (rt::type_of(known) == &rt::slot_wrapper_type && known.as<rt::SlotWrapper>()->owner == &rt::object_type &&
+             arguments.names == nullptr) {
+    const rt::Slot slot = known.as<rt::SlotWrapper>()->method.slot;
+    if (slot == rt::Slot::Init && arguments.values.size() == 1) finish_call(constant(Value::none()));
+    if (slot == rt::Slot::SetAttr && arguments.values.size() == 3) attempt_setattr(arguments, vm::resolve_plain_store);
   }
   if (is_reachable()) call_generally(callee, arguments);
 }
@@ -313,26 +321,6 @@ void Builder::lower_call() {
   if (may_have_self) attempt(!may_lack_self, [&] { call_with(true); });
   if (may_lack_self) attempt(!may_have_self, [&] { call_with(false); });
   run_general_step();
-}
-
-// f(*args, **kwargs), where this code has made both.
-void Builder::lower_spread_call() {
-  const std::vector<Node*> parts = read_run(instruction().b, 3);
-  const Node* tuple = root_of(parts[1]);
-  const Node* dict = fresh_dict(parts[2]);
-  const bool is_empty = tuple->is_constant() && tuple->types == kTuple && tuple->value().as<rt::Tuple>()->size == 0;
-  if (!(is_empty || (tuple->is(Op::New) && tuple->types == kTuple)) || (dict == nullptr && parts[2]->types != kAbsent))
-    return;
-  Arguments arguments{{tuple->inputs.begin(), tuple->inputs.end()}};
-  std::vector<Value> names;
-  for (int64_t i = 0; dict != nullptr && i < dict->immediate; ++i) {
-    names.push_back(dict->recipe->detail.as<rt::Dict>()->entries[i].key);
-    if (!names.back().is_exactly<Str>()) return;
-    arguments.values.push_back(dict->inputs[static_cast<size_t>(i)]);
-  }
-  if (!names.empty()) arguments.names = kept(rt::make_tuple(names))->value().as<rt::Tuple>();
-  call_anything(parts[0], arguments, false);
-  if (is_reachable()) call_generally(read(instruction().b), arguments);
 }
 
 void Builder::lower_make_function() {

@@ -90,6 +90,7 @@ void Builder::lower_comparison(CompareOp op) {
       conclude_equal(truth_of_bool(check_types(equal, kBool)));
     });
   }
+  attempt_operator(special_name_of(instruction()), Continuation::Comparison);
   if (!is_reachable()) return;
   Node* const which = graph_.word(static_cast<int64_t>(op));
   if (!can_jump(instruction())) return finish(run(EML_RUNS(rt::compare), kAnyValue, {which, second(), third()}));
@@ -168,6 +169,7 @@ void Builder::lower_membership() {
     path_ = std::move(missing);
     conclude(false);
   });
+  attempt_special(EML_NAME("__contains__"), {third(), second()}, containers, Continuation::Membership);
   if (is_reachable()) conclude(run(EML_RUNS(rt::contains), kBool, {third(), second()}));
 }
 
@@ -183,6 +185,7 @@ void Builder::lower_condition() {
     case Opcode::JumpIfDict: return conclude(has_types(second(), kDict));
     default:
       attempt_truth(second(), expected_of(1, second()), [&](const Question& question) { conclude(question); });
+      attempt_own_truth();
       if (is_reachable()) conclude(run(EML_RUNS(rt::is_truthy), kBool, {second()}));
   }
 }

@@ -34,7 +34,6 @@ void Builder::construct(Node* callee, Type* type, const Arguments& arguments) {
     call_function(constant_target(initializer), arguments.after(instance), Continuation::Construct);
 }
 
-// What `__new__` returns may need a second call, which only an exit from inside it can make. So it must be inlined.
 void Builder::create(Node* callee, Type* type, const Arguments& arguments) {
   // A metaclass may have its own way of finding the method.
   const bool is_found_plainly =
@@ -44,14 +43,7 @@ void Builder::create(Node* callee, Type* type, const Arguments& arguments) {
   if (!is_found_plainly || !assume_attribute(type, EML_NAME("__new__")) ||
       !assume_attribute(type->type, EML_NAME("__new__")) || !assume_attribute(type->type, EML_NAME("__getattribute__")))
     return;
-  const Target target = constant_target(creator_of(type));
-  if (should_inline(target)) call_function(target, arguments.after(callee), Continuation::Create);
-}
-
-void Builder::check_created(Node* result) {
-  if (feedback().has_failed && !std::exchange(code().profile->is_looked_at, true)) must_start_again_ = true;
-  Node* object = guard(has_types(tagged(result), kCounted));
-  guard(holds(load_word(object, kTypeField, kShapes), kTypeInitialize, nullptr));
+  call_function(constant_target(creator_of(type)), arguments.after(callee), Continuation::Create);
 }
 
 // The arguments are the owner, the class to make, and the rest.

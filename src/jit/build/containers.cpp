@@ -137,13 +137,7 @@ void Builder::lower_get_item() {
     resume(std::move(wide));
     finish(call_or_leave(EML_LEAF(character_at), kStr, {sequence, index}));
   });
-  if (const Value method =
-          is_reachable() && containers == kInstance ? operator_method(second(), subject) : Value::absent();
-      !method.is_absent()) {
-    attempt(true, [&] {
-      call_function(constant_target(method), {{check_class(second(), subject), third()}}, Continuation::Write);
-    });
-  }
+  attempt_special(EML_NAME("__getitem__"), {second(), third()}, containers, Continuation::Write);
   if (is_reachable()) finish(run(EML_RUNS(rt::get_item), kAnyValue, {second(), third()}));
 }
 
@@ -196,14 +190,7 @@ void Builder::lower_set_item() {
     }
     done();
   });
-  if (const Value method =
-          is_reachable() && containers == kInstance ? operator_method(first(), subject) : Value::absent();
-      !method.is_absent()) {
-    attempt(true, [&] {
-      call_function(constant_target(method), {{check_class(first(), subject), second(), third()}},
-                    Continuation::Discard);
-    });
-  }
+  attempt_special(EML_NAME("__setitem__"), {first(), second(), third()}, containers, Continuation::Discard);
   if (!is_reachable()) return;
   run(EML_RUNS(rt::set_item), kNone, {first(), second(), third()});
   done();
@@ -279,6 +266,10 @@ Node* Builder::new_tuple(std::vector<Node*> items) {
   return make_new(std::move(recipe), std::move(items));
 }
 
+Node* Builder::new_list(std::vector<Node*> items) {
+  return make_new({.name = "list", .types = kList, .make = make_list_from}, std::move(items));
+}
+
 Node* Builder::new_dict(Value keys, std::vector<Node*> values) {
   return make_new({.name = "dict", .types = kDict, .make = make_dict_from, .detail = keys}, std::move(values));
 }
@@ -296,7 +287,7 @@ void Builder::lower_display() {
     return finish(call_or_leave(EML_LEAF(join_texts, 0, 0, 0), kStr | kOtherObject, items));
   for (Node* item : items) moved(item);
   if (current.opcode() == Opcode::MakeTuple) return finish(new_tuple(std::move(items)));
-  finish(make_new({.name = "list", .types = kList, .make = make_list_from}, std::move(items)));
+  finish(new_list(std::move(items)));
 }
 
 }  // namespace eml::jit

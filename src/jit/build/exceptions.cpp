@@ -29,7 +29,8 @@ std::optional<Builder::Catcher> Builder::find_handler() const {
     if (current.is_hidden || current.is_fusible) break;
     if (const int32_t index = current.handler_of[position]; index != vm::kNoHandler)
       return Catcher{context, &current.handlers[static_cast<size_t>(index)], position};
-    if (current.has(vm::kSuspends)) break;
+    // These callers look at the exception on its way out.
+    if (current.has(vm::kSuspends) || context->frame->continuation >= Continuation::Fallback) break;
     position = context->frame->call;
   }
   return {};
@@ -158,20 +159,34 @@ Node* Builder::catch_failure(Node* call) {
   return narrowed(call, kAnyValue);
 }
 
+// Whether raising it here only tells a loop that its inlined `__next__` has no more.
+bool Builder::ends_iteration(const Node* exception) const {
+  if (context_->frame->continuation != Continuation::Item || code().handler_of[origin_.position] != vm::kNoHandler)
+    return false;
+  if (!exception->is(Op::New)) return exception->is_constant() && exception->value() == Value(&rt::stop_iteration);
+  return is_just_made(exception) && exception->recipe->make == make_exception_from &&
+         exception->recipe->detail == Value(&rt::stop_iteration);
+}
+
+// Only if nothing else holds an exception can its traceback go unseen.
+bool Builder::is_just_made(const Node* exception) const {
+  return instruction().has(Instruction::kConsumeB) && exception->origin.frame == origin_.frame &&
+         exception->origin.position + 1 == origin_.position;
+}
+
 void Builder::lower_raise() {
   Node* value = root_of(second());
   if (const Unwinding* caught = unwinding_of(value)) give_up_on(caught->catcher, caught->handler);
+  if (ends_iteration(value))
+    return end_inlined_call(nullptr, [&] { finish_at(origin_.position + static_cast<uint32_t>(instruction().a)); });
   if (instruction().d == 0 && find_catcher()) {
     Type* type = feedback().raised.only();
-    // Only if nothing else holds it can its traceback go unseen.
-    const bool is_just_made = instruction().has(Instruction::kConsumeB) && value->origin.frame == origin_.frame &&
-                              value->origin.position + 1 == origin_.position;
     if (value->is_constant() && value->form == Form::Tagged && value->value().is<Type>()) {
       type = value->value().as<Type>();
       if (can_make_exception(type)) return throw_to_handler(new_exception(type, {}), type, true);
-    } else if (is_just_made && value->is(Op::New) && value->recipe->make == make_exception_from) {
+    } else if (is_just_made(value) && value->is(Op::New) && value->recipe->make == make_exception_from) {
       return throw_to_handler(value, value->recipe->detail.as<Type>(), true);
-    } else if (is_just_made && value->runs_code() && type != nullptr && may_speculate() &&
+    } else if (is_just_made(value) && value->runs_code() && type != nullptr && may_speculate() &&
                assume_attribute(type, EML_NAME("__del__"))) {
       Node* exception = check_class(second(), type);
       guard({Test::Holds, exception, nullptr, 1, false, kReferences, Width::Count, kVolatile});

@@ -127,7 +127,8 @@ void Builder::lower_helper() {
   if (helper == CallSpread) lower_spread_call();
   if (helper == SwapHandled || helper == ExceptionMatches) attempt_handling(helper, values);
   if (helper == BindExit || helper == Enter || helper == Exit) attempt_with(helper, values);
-  if (helper == MakeDict && values.empty()) return finish(new_dict(Value::absent(), {}));
+  if (helper == MakeDict || helper == MergeKeywords || helper == ListExtend || helper == ListToTuple)
+    attempt_gathering(helper, values);
   if (helper == FillDict && values[0]->is_constant()) return finish(new_dict(values[0]->value(), take_all(1)));
   if (helper == MakeSlice)
     return finish(make_new({.name = "slice", .types = kOtherObject, .make = make_slice_from}, take_all(0)));

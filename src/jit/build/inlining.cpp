@@ -23,7 +23,7 @@ bool Builder::should_inline(const Target& target) const {
   const Code& callee = *target.code;
   const Profile* profile = callee.profile;
   if (!is_reachable() || !boldness_.speculates || profile == nullptr || !profile->instructions[0].reached ||
-      profile->is_looked_at || !callee.has(vm::kOptimized) || callee.frame_size > kLargestFrame ||
+      profile->is_never_inlined || !callee.has(vm::kOptimized) || callee.frame_size > kLargestFrame ||
       context_->frame->depth == kMostDepth)
     return false;
   // A handler that runs in the interpreter would take the caller there too.
@@ -84,22 +84,61 @@ void Builder::inline_call(const Target& target, const std::vector<Node*>& parame
 }
 
 // What the caller's instruction cannot take, it is left to find out in the interpreter.
-void Builder::return_to_caller(Node* result) {
-  const InlineFrame& frame = *context_->frame;
-  if (frame.continuation == Continuation::Construct) guard(has_types(result, kNone));
-  if (frame.continuation == Continuation::Create) check_created(result);
-  if (frame.continuation == Continuation::Operator) guard(!has_types(result, kOtherConstant));
+Node* Builder::check_result(Node* result) {
+  const Continuation continuation = context_->frame->continuation;
+  if (continuation >= Continuation::Create && feedback().has_failed &&
+      !std::exchange(code().profile->is_never_inlined, true))
+    must_start_again_ = true;
+  switch (continuation) {
+    using enum Continuation;
+    case Construct: return guard(has_types(result, kNone));
+    case Create:
+      result = guard(has_types(tagged(result), kCounted));
+      guard(holds(load_word(result, kTypeField, kShapes), kTypeInitialize, nullptr));
+      return result;
+    case Operator: return guard(!has_types(result, kOtherConstant));
+    case Comparison:
+    case Truth:
+    case Membership: return guard(has_types(result, kBool));
+    case Length: result = guard(has_types(result, kSmall)); return guard(!Question{Test::Less, result, small(0)});
+    default: return result;
+  }
+}
+
+void Builder::end_inlined_call(Node* kept, FunctionRef<void()> then) {
   if (!is_reachable()) return;
-  if (frame.continuation != Continuation::Discard) moved(result);
+  const uint32_t call = context_->frame->call;
+  if (kept != nullptr) moved(kept);
   for (int32_t index = code().frame_size; index-- > -1;) drop(path_.slots[slot_of(index)]);
   moved_.clear();
   path_.slots.resize(slot_of(-1));
   path_.state = nullptr;
   Context* const callee = std::exchange(context_, context_->caller);
-  const Origin end = std::exchange(origin_, {context_->frame, frame.call});
-  finish_call(frame.continuation, result);
+  const Origin end = std::exchange(origin_, {context_->frame, call});
+  then();
   context_ = callee;
   origin_ = end;
+}
+
+void Builder::return_to_caller(Node* result) {
+  const InlineFrame& frame = *context_->frame;
+  result = check_result(result);
+  if (frame.continuation == Continuation::Item) {
+    return end_inlined_call(result, [&] {
+      write(instruction().c, result);
+      finish();
+    });
+  }
+  if (!can_jump(frame.caller->code->instructions[frame.call])) {
+    return end_inlined_call(frame.continuation != Continuation::Discard ? result : nullptr,
+                            [&] { finish_call(frame.continuation, result); });
+  }
+  // The ways part before the frame ends, as nothing may be checked after that.
+  Path otherwise;
+  branch(frame.continuation == Continuation::Length ? !is_same(result, small(0)) : truth_of_bool(result), otherwise);
+  end_inlined_call(nullptr, [&] { conclude(true); });
+  path_ = std::move(otherwise);
+  end_inlined_call(nullptr, [&] { conclude(false); });
 }
 
 }  // namespace eml::jit

@@ -138,6 +138,7 @@ void Builder::lower_next() {
   for_types(sources, is_pair ? kDict : kSmall | kSequences | kDict, [&](TypeSet type) {
     type == kSmall ? next_in_range() : type == kDict ? next_in_dict() : next_in_sequence(type);
   });
+  if (!is_pair) attempt_special(EML_NAME("__next__"), {read(current.b)}, sources, Continuation::Item);
   if (!is_pair && (sources & kIterators) != 0) {
     attempt(is_within(sources, kIterators | kSmall | kSequences | kDict) && (sources & (kDict | kStr)) == 0, [&] {
       Node* iterator = check_types(read(current.b), sources & kIterators);

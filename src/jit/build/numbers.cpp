@@ -154,20 +154,8 @@ void Builder::lower_arithmetic() {
     Node* left = check_types(second(), type);
     finish(grow(left, check_types(third(), type), type));
   });
-  Type* type = nullptr;
-  // With a number or its own kind on the right, no reflected method comes first or takes over.
-  const bool is_simple =
-      is_within(rights, kSmall | kFloats) || (rights == kInstance && !feedback().has_unlike_operands);
-  if (const Value method =
-          is_reachable() && lefts == kInstance && is_simple ? operator_method(second(), type) : Value::absent();
-      !method.is_absent()) {
-    attempt(true, [&] {
-      Node* left = check_class(second(), type);
-      Node* right = rights == kInstance ? check_class(third(), type) : check_types(third(), rights);
-      const Target target = constant_target(method);
-      if (should_inline(target)) call_function(target, {{left, right}}, Continuation::Operator);
-    });
-  }
+  attempt_operator(special_name_of(current), Continuation::Operator);
+  attempt_reflected(op);
   if (!is_reachable()) return;
   if (op == BinaryOp::Add && (lefts == 0 || (lefts & (kStr | kList)) != 0)) return run_general_step();
   if (op == BinaryOp::Modulo && lefts == kStr) return run_general_step();

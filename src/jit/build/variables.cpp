@@ -126,9 +126,7 @@ void Builder::store_to_cell(Node* cell) {
   if (fresh->is(Op::New) && !fresh->has(Node::kEscaped) && root_of(second()) != fresh) {
     Node* version = make_new(*fresh->recipe, {moved(second())});
     drop(fresh->inputs[0]);
-    for (size_t slot = 0; slot < path_.slots.size(); ++slot) {
-      if (path_.slots[slot] != nullptr && root_of(path_.slots[slot]) == fresh) set_slot(slot, version);
-    }
+    replace_fresh(fresh, version);
   } else {
     replace_in({cell, kCellValue, kCells}, second(), feedback().operands[1]);
   }

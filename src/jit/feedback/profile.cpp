@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/core/prelude.h"
+#include "runtime/object/special_methods.h"
 #include "runtime/object/type_details.h"
 #include "vm/bytecode/helpers.h"
 #include "vm/interpreter/calls.h"
@@ -79,17 +80,36 @@ CallFeedback& note_arguments(Feedback& feedback, const Value* arguments, size_t 
   return *feedback.call;
 }
 
+void note_named(CallFeedback& call, Value object, Value name) {
+  rt::Shape* shape = object.is<rt::Instance>() ? object.as<rt::Instance>()->shape() : nullptr;
+  call.has_other_shapes |= shape == nullptr || (call.shape != nullptr && call.shape != shape);
+  call.shape = shape;
+  constexpr uint32_t kLongestName = 64;
+  call.has_other_names |= name.as<rt::Str>()->length > kLongestName || (call.name && call.name.get() != name);
+  if (!call.has_other_names) call.name = name;
+}
+
 void observe_call(Feedback& feedback, const Value* window, size_t count) {
   CallFeedback& call = note_arguments(feedback, window + 1, count + 1);
   call.head |= window[0].is_object() ? type_set_of(window[0]) : kAbsent;
   if (count != 0) note_subject(feedback, window[2]);
-  note_callee(call, window[window[0].is_object() ? 0 : 1]);
+  const Value* callee = window + (window[0].is_object() ? 0 : 1);
+  note_callee(call, *callee);
+  const Value* end = window + 2 + count;
+  if (end - callee > 2 && callee[2].is_exactly<rt::Str>()) note_named(call, callee[1], callee[2]);
+  if (count == 1 && *callee == vm::known_builtin(vm::KnownBuiltin::Len)) warm_up_method(window[2], EML_NAME("__len__"));
 }
 
 void observe_loop(Code* code, const vm::Entry& entry, const Value* registers) {
   std::vector<TypeSet>& seen = code->profile->of(entry).registers;
   seen.resize(static_cast<size_t>(entry.saved));
   for (size_t i = 0; i < seen.size(); ++i) seen[i] |= type_set_of(registers[i]);
+}
+
+void observe_subject(Feedback& feedback, const Instruction& instruction, Value subject) {
+  note_subject(feedback, subject);
+  rt::Str* name = subject.is<rt::Instance>() ? special_name_of(instruction) : nullptr;
+  if (name != nullptr) warm_up_method(subject, name);
 }
 
 void observe_operator(Feedback& feedback, const Instruction& instruction, Value left, Value right) {
@@ -102,7 +122,10 @@ void observe_operator(Feedback& feedback, const Instruction& instruction, Value 
     const int64_t factor = opcode == Opcode::Multiply ? y : int64_t{1} << std::clamp<int64_t>(y, 0, 62);
     feedback.overflows |= (scales && __builtin_mul_overflow(x, factor, &result)) || !Value::fits_small(result);
   }
-  note_subject(feedback, left);
+  const bool is_reflected =
+      !left.is_object() && right.is<rt::Instance>() && opcode >= Opcode::Add && opcode <= Opcode::MatMul;
+  note_subject(feedback, is_reflected ? right : left);
+  if (is_reflected) warm_up_method(right, rt::special(rt::Slot::Reflected, vm::binary_op_of(opcode)).name());
   if (!left.is_object() || !left.object()->type->is_class) return;
   feedback.has_unlike_operands |= right.is_object() && right.object()->type != left.object()->type;
   if (rt::Str* name = special_name_of(instruction)) warm_up_method(left, name);
@@ -153,14 +176,15 @@ void observe_operands(Code* code, const Instruction& instruction, const Value* r
     case IterStart:
     case SumAdd: return note_run(instruction.a, 1);
     case AddNext: return note_run(instruction.a, 2);
-    case ForNext:
+    case ForNext: observe_subject(feedback, instruction, registers[instruction.b]); [[fallthrough]];
     case ForPair:
     case SumEnd: return note_run(instruction.b, 1);
     case AddLast: return note_run(instruction.b, 2);
     case SetItem: return observe_operator(feedback, instruction, operand(0), operand(1));
     case JumpIfIn: return observe_operator(feedback, instruction, operand(2), operand(1));
+    case Unary:
     case Unpack:
-    case JumpIfTrue: return note_subject(feedback, operand(1));
+    case JumpIfTrue: return observe_subject(feedback, instruction, operand(1));
     case GetAttribute:
       return warm_up_callee(vm::quick_getter(code->attributes[static_cast<size_t>(instruction.c)], operand(1)));
     default:
@@ -202,8 +226,8 @@ uint32_t knowledge_of(Origin origin) {
                        feedback.subject.is_mixed() + feedback.has_unlike_operands + feedback.overflows +
                        feedback.passes_exception + (feedback.raised.only() != nullptr);
   if (const CallFeedback* call = feedback.call.get()) {
-    knowledge +=
-        static_cast<uint32_t>(call->callees.size()) + call->has_other_functions + call->has_other_callees + call->head;
+    knowledge += static_cast<uint32_t>(call->callees.size()) + call->has_other_functions + call->has_other_callees +
+                 call->head + call->has_other_shapes + call->has_other_names;
     for (const TypeSet types : call->arguments) knowledge += types;
   }
   if (instruction.opcode() >= Opcode::GetAttribute && instruction.opcode() <= Opcode::LoadSuper) {
@@ -228,13 +252,22 @@ Value creator_of(Type* type) {
 }
 
 rt::Str* special_name_of(const Instruction& instruction) {
-  static constexpr std::array<std::string_view, 13> kOperators = {
-      "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "lshift", "rshift", "and", "or", "xor", "matmul"};
+  using rt::Slot;
   const Opcode opcode = instruction.opcode();
-  if (opcode == Opcode::GetItem) return EML_NAME("__getitem__");
-  if (opcode == Opcode::SetItem) return EML_NAME("__setitem__");
-  if (opcode < Opcode::Add || opcode > Opcode::MatMul) return nullptr;
-  return rt::intern(rt::join_pieces({"__", kOperators[static_cast<size_t>(vm::binary_op_of(opcode))], "__"}));
+  if (opcode >= Opcode::Add && opcode <= Opcode::MatMul)
+    return rt::special(Slot::Binary, vm::binary_op_of(opcode)).name();
+  if (opcode >= Opcode::JumpIfLess && opcode <= Opcode::JumpIfGreaterEqual)
+    return rt::special(Slot::Compare, vm::comparison_of(opcode)).name();
+  switch (opcode) {
+    case Opcode::Compare: return rt::special(Slot::Compare, instruction.d).name();
+    case Opcode::Unary: return rt::special(Slot::Unary, instruction.d).name();
+    case Opcode::GetItem: return EML_NAME("__getitem__");
+    case Opcode::SetItem: return EML_NAME("__setitem__");
+    case Opcode::JumpIfIn: return EML_NAME("__contains__");
+    case Opcode::JumpIfTrue: return EML_NAME("__bool__");
+    case Opcode::ForNext: return EML_NAME("__next__");
+    default: return nullptr;
+  }
 }
 
 void observe(vm::Frame* frame, Instruction* instruction) noexcept {

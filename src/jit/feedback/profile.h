@@ -42,6 +42,11 @@ struct CallFeedback {
   bool has_other_functions = false;
   bool has_other_callees = false;
   TypeSet head = 0;
+  // For getattr() and its kin: the shape of the first argument and the text of the second, while each is always one.
+  rt::Shape* shape = nullptr;
+  rt::Ref name;
+  bool has_other_shapes = false;
+  bool has_other_names = false;
   std::array<TypeSet, kMostArguments> arguments{};  // from the callee or receiver
 };
 
@@ -85,7 +90,7 @@ struct Profile {
   std::vector<Feedback> instructions;
   std::vector<EntryFeedback> entries;
   bool has_heap_floats = false;
-  bool is_looked_at = false;  // so often that its frame had better be a real one
+  bool is_never_inlined = false;  // its frame is often looked at, or its result is not what its caller expects
   rt::Watchpoint lasts;
 };
 

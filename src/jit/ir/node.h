@@ -122,9 +122,16 @@ struct Routine {
 enum class Continuation : uint8_t {
   Write,      // puts it in register a
   Construct,  // it must be None, and the instance is at the head of the window
-  Create,     // it is from `__new__`, and may still need `__init__`; the window keeps the arguments for that
-  Operator,   // as Write, but NotImplemented is a TypeError
   Discard,
+  // The rest may need a second call, which only an exit from inside the first can make. So they are always inlined.
+  Create,    // of `__new__`; the window keeps the arguments for `__init__`
+  Operator,  // as Write, but NotImplemented is a TypeError
+  Comparison,
+  Truth,
+  Membership,
+  Length,    // of `__len__`, for len() or a test of truth
+  Fallback,  // of `__getattr__`
+  Item,      // of `__next__`, in a loop
 };
 
 // A frame that compiled code runs: the real one, or that of an inlined call.

@@ -1,11 +1,11 @@
 #include "jit/support/exits.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
 #include "jit/support/catching.h"
+#include "jit/support/continuations.h"
 #include "jit/tiering.h"
-#include "vm/interpreter/calls.h"
-#include "vm/interpreter/steps.h"
 #include "vm/interpreter/thread_state.h"
 
 namespace eml::jit {
@@ -15,7 +15,7 @@ using rt::state;
 using vm::Frame;
 
 // The objects that the code had not made, by their descriptions.
-using Made = std::vector<std::pair<uint32_t, Ref>>;
+using Made = boost::container::small_vector<std::pair<uint32_t, Ref>, 2>;
 
 // A frame that was rebuilt while its machine code was in a call. That code finishes its instruction, and leaves.
 struct Revealed {
@@ -164,12 +164,13 @@ class Activation {
   }
 
   Ref make_from(const Recipe& recipe, std::span<const Assignment> parts) {
-    std::vector<Ref> values;
+    boost::container::small_vector<Ref, 8> values;
     values.reserve(parts.size());
     for (const Assignment& part : parts) values.push_back(Ref::adopt(value_of(part.value)));
     // None stands in for what could not be made, but cannot for an exception.
     if (ran_out_of_memory_ && (recipe.unwinding || recipe.make == begin_handling)) throw std::bad_alloc();
-    if (recipe.unwinding) return finish_unwinding(*recipe.unwinding, frame_of(recipe.unwinding->catcher), values);
+    if (recipe.unwinding)
+      return finish_unwinding(*recipe.unwinding, frame_of(recipe.unwinding->catcher), {values.data(), values.size()});
     static_assert(sizeof(Ref) == sizeof(Value));
     Ref object = Ref::adopt(make_object(&recipe, reinterpret_cast<const Value*>(values.data()), values.size()));
     if (!object) throw std::bad_alloc();
@@ -210,36 +211,6 @@ class Activation {
   Made& made_;
   bool ran_out_of_memory_ = false;
 };
-
-// What calling a class does once `__new__` has returned.
-Ref finish_creation(Frame* frame, Value object) {
-  const vm::Instruction& call = *frame->position;
-  const Value* window = frame->registers() + call.b;
-  const auto initialize = rt::type_of(object)->spec.initialize;
-  if (initialize == nullptr || !rt::is_instance(object, *window[1].as<Type>())) return object;
-  const auto* names = call.c != 0 ? frame->code->constants[call.c].as<rt::Tuple>() : nullptr;
-  EML_TRY(initialize(object, {window + 2, size_t{call.d} - (names != nullptr ? names->size : 0), names}));
-  return object;
-}
-
-// Does the rest of the instruction that made an inlined call, and says whether that went well.
-bool finish_instruction(Frame* frame, Continuation continuation, Value result) {
-  const vm::Instruction& instruction = *frame->position;
-  const vm::Step step{frame->registers(), instruction, frame->code, frame};
-  if (continuation == Continuation::Construct) result = vm::finish_construction(step.registers + instruction.b, result);
-  if (continuation == Continuation::Create && !result.is_absent())
-    result = Guarded<finish_creation>::call(frame, Ref::adopt(result));
-  Ref answer = Ref::adopt(result);
-  if (instruction.opcode() == vm::Opcode::Call) step.consume_run(instruction.b, instruction.d + 2);
-  if (instruction.opcode() == vm::Opcode::Helper) step.consume_run(instruction.b, instruction.c);
-  if (continuation == Continuation::Discard) return answer && step.done(rt::Ok{}) == vm::Flow::Next;
-  if (continuation == Continuation::Operator && result.is_not_implemented()) {
-    Guarded<rt::raise_unsupported>::call(vm::binary_op_of(instruction.opcode()), step.b(), step.c(),
-                                         instruction.has(vm::Instruction::kInPlace));
-    return false;
-  }
-  return step.write(std::move(answer)) == vm::Flow::Next;
-}
 
 // Leaves the frames as the interpreter needs them, and says whether it is to raise.
 bool restore_frames(const Site& site, uint64_t* stack, Frame* root) {
@@ -289,8 +260,9 @@ Outcome take_exit(Site* site, SavedRegisters* saved, Frame* frame) noexcept {
     Frame* callee = state.frame;
     const Value result = vm::interpret(callee, next, raising);
     vm::pop_frame(callee);
-    raising = !finish_instruction(state.frame, inlined->continuation, result);
-    next = state.frame->position + (raising ? 0 : 1);
+    const vm::Flow flow = finish_instruction(state.frame, inlined->continuation, result);
+    raising = flow == vm::Flow::Raise;
+    next = state.frame->position + (raising ? 0 : flow == vm::Flow::Jump ? state.frame->position->a : 1);
   }
   --unit.pins;
   if (!unit.is_call) return {raising ? Value::absent() : Value::none(), next};

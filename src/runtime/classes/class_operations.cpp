@@ -74,9 +74,7 @@ Result<bool> class_truth(Value self) {
   if (refuses(self, {Slot::Bool})) {
     return raise(type_error, {"'", type_name(self), "' cannot be interpreted as a boolean"});
   }
-  const Ref result = EML_TRY(invoke(self, {Slot::Bool}, {}));
-  if (!result->is_bool()) return raise(type_error, {"__bool__ should return bool, returned ", type_name(result)});
-  return result->is_true();
+  return truth_from_method(EML_TRY(invoke(self, {Slot::Bool}, {})));
 }
 
 Ref class_compare(CompareOp op, Value self, Value other) {
@@ -92,11 +90,7 @@ Ref class_compare(CompareOp op, Value self, Value other) {
 Ref class_unary(UnaryOp op, Value self) { return invoke(self, special(Slot::Unary, op), {}); }
 Ref class_in_place(BinaryOp op, Value self, Value other) { return invoke(self, special(Slot::InPlace, op), {other}); }
 
-Result<int64_t> class_length(Value self) {
-  const Ref result = EML_TRY(to_index(EML_TRY(invoke(self, {Slot::Len}, {}))));
-  if (compare_ints(result, Value::small(0)) < 0) return raise(value_error, {"__len__() should return >= 0"});
-  return to_offset(result, &overflow_error);
-}
+Result<int64_t> class_length(Value self) { return length_from_method(EML_TRY(invoke(self, {Slot::Len}, {}))); }
 
 Ref class_get_item_method(Value self, Value key) { return invoke(self, {Slot::GetItem}, {key}); }
 Status class_set_item(Value self, Value key, Value value) {
@@ -321,6 +315,18 @@ bool overrides_reflection(Type* subtype, Type* base, BinaryOp op) {
 }
 
 }  // namespace
+
+Result<bool> truth_from_method(Value result) {
+  if (!result.is_bool()) return raise(type_error, {"__bool__ should return bool, returned ", type_name(result)});
+  return result.is_true();
+}
+
+Result<int64_t> length_from_method(Value result) {
+  if (result.is_small() && result.as_small() >= 0) return result.as_small();
+  const Ref length = EML_TRY(to_index(result));
+  if (compare_ints(length, Value::small(0)) < 0) return raise(value_error, {"__len__() should return >= 0"});
+  return to_offset(length, &overflow_error);
+}
 
 Ref class_binary(BinaryOp op, Value left, Value right) {
   Type* left_type = type_of(left);

@@ -67,6 +67,13 @@ int order(T left, T right) {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
+// When neither operand has an answer.
+Ref compare_identities(CompareOp op, Value left, Value right) {
+  if (is_equality(op)) return make_bool((left == right) == (op == CompareOp::Equal));
+  return raise(type_error, {"'", kCompareSymbols[static_cast<size_t>(op)], "' not supported between instances of '",
+                            type_of(left)->spec.name, "' and '", type_of(right)->spec.name, "'"});
+}
+
 }  // namespace
 
 Failure raise_unsupported(BinaryOp op, Value left, Value right, bool is_in_place) {
@@ -108,15 +115,18 @@ Ref compare(CompareOp op, Value left, Value right) {
   EML_TRY(check_native_depth(" in comparison"));
   const Type* left_type = type_of(left);
   const Type* right_type = type_of(right);
-  const CompareOp mirrored = kMirrored[static_cast<size_t>(op)];
-  const bool right_first = left_type != right_type && right.is_object() && is_subtype(right_type, left_type);
-  Ref result = right_first ? try_comparison(mirrored, right, left) : try_comparison(op, left, right);
-  if (!result->is_not_implemented()) return result;
-  result = right_first ? try_comparison(op, left, right) : try_comparison(mirrored, right, left);
-  if (!result->is_not_implemented()) return result;
-  if (is_equality(op)) return make_bool((left == right) == (op == CompareOp::Equal));
-  return raise(type_error, {"'", kCompareSymbols[static_cast<size_t>(op)], "' not supported between instances of '",
-                            left_type->spec.name, "' and '", right_type->spec.name, "'"});
+  if (left_type == right_type || !right.is_object() || !is_subtype(right_type, left_type)) {
+    Ref result = try_comparison(op, left, right);
+    return result->is_not_implemented() ? compare_reflected(op, left, right) : std::move(result);
+  }
+  Ref result = try_comparison(kMirrored[static_cast<size_t>(op)], right, left);
+  if (result->is_not_implemented()) result = try_comparison(op, left, right);
+  return result->is_not_implemented() ? compare_identities(op, left, right) : std::move(result);
+}
+
+Ref compare_reflected(CompareOp op, Value left, Value right) {
+  Ref result = try_comparison(kMirrored[static_cast<size_t>(op)], right, left);
+  return result->is_not_implemented() ? compare_identities(op, left, right) : std::move(result);
 }
 
 Result<bool> compare_truth(CompareOp op, Value left, Value right) {

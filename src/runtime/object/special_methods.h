@@ -98,6 +98,11 @@ void update_family_operations(Type* type, Str* name);
 bool only_adds_getattr(Type* type, const Type* native);
 // Calls `__pow__` or `__rpow__` of a built-in number with a modulus. It may give NotImplemented.
 Ref native_power_with_modulus(const Type* owner, Value base, Value exponent, Value modulus);
+// What `__bool__` and `__len__` have returned, checked and converted.
+Result<bool> truth_from_method(Value result);
+Result<int64_t> length_from_method(Value result);
+// The rest of a comparison whose left operand went first, and has given NotImplemented.
+Ref compare_reflected(CompareOp op, Value left, Value right);
 // The TypeSpec::binary of a class with operator methods. It serves both operands, so it is called only once.
 Ref class_binary(BinaryOp op, Value left, Value right);
 

@@ -157,7 +157,6 @@ Lookup load_lookup(Value receiver, Str* name) {
 Lookup store_lookup(Value receiver, Str* name) {
   Type* type = rt::type_of(receiver);
   const Value* found = rt::find_in_type(type, name);
-  if (!writes_plainly(type)) return {};
   if (is_data_descriptor(found)) {
     if (rt::type_of(*found) == &rt::property_type && found->as<rt::Property>()->setter->has_kind(Kind::Function)) {
       return with_value(Way::Property, found->as<rt::Property>()->setter);
@@ -323,7 +322,10 @@ Ref load_through_super(Value start, Value self, Str* name) {
 }  // namespace
 
 Lookup resolve_load(Value receiver, Str* name) { return keyed(receiver, load_lookup(receiver, name)); }
-Lookup resolve_store(Value receiver, Str* name) { return keyed(receiver, store_lookup(receiver, name)); }
+Lookup resolve_store(Value receiver, Str* name) {
+  return writes_plainly(rt::type_of(receiver)) ? resolve_plain_store(receiver, name) : keyed(receiver, {});
+}
+Lookup resolve_plain_store(Value receiver, Str* name) { return keyed(receiver, store_lookup(receiver, name)); }
 
 Value plain_load(AttributeSite& site, Value receiver) {
   Lookup& lookup = look_up<false>(site, receiver);

@@ -163,5 +163,7 @@ rt::Value* attribute_place(AttributeSite& site, rt::Value receiver, bool for_sto
 // What a site would cache for this receiver.
 Lookup resolve_load(rt::Value receiver, rt::Str* name);
 Lookup resolve_store(rt::Value receiver, rt::Str* name);
+// Likewise for object.__setattr__, which passes over a class's own.
+Lookup resolve_plain_store(rt::Value receiver, rt::Str* name);
 
 }  // namespace eml::vm
