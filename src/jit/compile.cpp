@@ -14,6 +14,8 @@ namespace {
 
 // The builder starts again when it finds that it has assumed too much of a loop or a handler.
 constexpr int kMostAttempts = 12;
+// Leaving machine code for an exception costs about as much as compiling this many instructions saves.
+constexpr int64_t kInstructionsForException = 40;
 
 std::string place_name(const vm::Code* code, uint32_t position) {
   return rt::join_pieces({code->qualified_name.as<rt::Str>(), " at ", position});
@@ -37,22 +39,27 @@ void check_and_dump(Graph& graph, const Unit& unit, std::string_view pass, const
 
 bool can_dump(std::string_view name) { return name == "all" || name == "log" || name == "build" || is_pass(name); }
 
-void compile(vm::Code* code, vm::Entry* entry, Boldness boldness, const Settings& settings) {
+bool compile(vm::Code* code, vm::Entry* entry, Boldness boldness, const Settings& settings) {
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
     auto unit = std::make_unique<Unit>(code, entry);
     Graph graph;
     if (!build_graph(graph, *unit, boldness)) continue;
+    if (boldness.passes != 0 && unit->exceptions * kInstructionsForException > int64_t{boldness.passes} * unit->size) {
+      if (settings.dump == "log") write_out("put off " + title_of(*unit) + ": it raises too often\n");
+      return false;
+    }
     check_and_dump(graph, *unit, "build", settings);
     optimize(graph, [&](std::string_view pass) { check_and_dump(graph, *unit, pass, settings); });
-    if (!emit_machine_code(graph, *unit, settings.fails_guards)) return;
+    if (!emit_machine_code(graph, *unit, settings.fails_guards)) return true;
     if (settings.dump == "log")
       write_out(rt::join_pieces({"compiled ", title_of(*unit), ": ", unit->size, " instructions\n"}));
     reserve_for_exits();
     unit->install();
     std::ignore = unit.release();  // its entry owns it now
-    return;
+    return true;
   }
   if (settings.dump == "log") write_out("gave up on " + place_name(code, entry->target) + "\n");
+  return true;
 }
 
 void report_site(const char* event, const Site& site) noexcept {

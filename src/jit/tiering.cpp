@@ -26,6 +26,7 @@ constexpr uint8_t kCompilationsUntilComplete = 12;
 constexpr uint8_t kCompilationsUntilPlain = 24;
 constexpr int32_t kMostDoublings = 12;
 constexpr uint32_t kMostReveals = 20;
+constexpr int32_t kPassesWhileRaising = 50'000;
 
 Patience patience = kUsual;
 Settings settings;
@@ -33,6 +34,17 @@ Settings settings;
 bool is_eager() { return patience.until_warm == 0; }
 
 void count_up(uint8_t& count) { count += count != UINT8_MAX ? 1 : 0; }
+
+// Each time it waits longer, so that code whose assumptions keep breaking spends a shrinking share on compiling.
+int32_t patience_after(int32_t compilations) {
+  if (is_eager()) return 1 << std::min(compilations / 4, kMostDoublings);
+  return patience.until_compiled / 4 * std::min(compilations, 8) << std::min(compilations / 8, kMostDoublings);
+}
+
+void count_down(Code* code, vm::Entry& entry, int32_t passes) {
+  entry.countdown = code->profile->of(entry).passes = passes;
+  for (Feedback& feedback : code->profile->instructions) feedback.exceptions = 0;
+}
 
 void on_hot(vm::Frame* frame, vm::Entry* entry) {
   Code* code = frame->code;
@@ -45,15 +57,15 @@ void on_hot(vm::Frame* frame, vm::Entry* entry) {
       // Code that has never run is compiled blind, for this one use. The next is watched.
       if (is_eager() && entry->place != vm::Entry::Place::Loop)
         compile(code, entry, {.skips_unreached = false, .speculates = false}, settings);
-      entry->countdown =
-          entry->place == vm::Entry::Place::Loop ? patience.until_compiled : patience.until_call_compiled;
-      return;
+      return count_down(
+          code, *entry,
+          entry->place == vm::Entry::Place::Loop ? patience.until_compiled : patience.until_call_compiled);
     }
-    count_up(feedback.compilations);
-    compile(code, entry,
-            {.skips_unreached = feedback.compilations < kCompilationsUntilComplete,
-             .speculates = feedback.compilations < kCompilationsUntilPlain},
-            settings);
+    const Boldness boldness{.skips_unreached = feedback.compilations + 1 < kCompilationsUntilComplete,
+                            .speculates = feedback.compilations + 1 < kCompilationsUntilPlain,
+                            .passes = is_eager() ? 0 : feedback.passes};
+    compile(code, entry, boldness, settings) ? count_up(feedback.compilations)
+                                             : count_down(code, *entry, kPassesWhileRaising);
   } catch (const std::bad_alloc&) {
     return;  // it stays interpreted
   }
@@ -112,10 +124,8 @@ bool is_true_failure() {
 
 }  // namespace
 
-// Each time it waits longer, so that code whose assumptions keep breaking spends a shrinking share on compiling.
-int32_t patience_after(int32_t compilations) {
-  if (is_eager()) return 1 << std::min(compilations / 4, kMostDoublings);
-  return patience.until_compiled / 4 * std::min(compilations, 8) << std::min(compilations / 8, kMostDoublings);
+void start_waiting(Code* code, vm::Entry& entry) noexcept {
+  count_down(code, entry, patience_after(code->profile->of(entry).compilations));
 }
 
 void note_exit(Site& site) noexcept {
@@ -172,6 +182,7 @@ void enable(const Settings& wanted) {
   vm::core.tier = {.first_countdown = patience.until_warm,
                    .on_hot = on_hot,
                    .on_watched = observe,
+                   .on_exception = observe_exception,
                    .run = run,
                    .call = call_machine_code,
                    .reveal = reveal_frame,

@@ -84,6 +84,22 @@ class Compiling(CliTest):
         self.assertNotRegex(done.stderr.split("== loop in work")[-1], "New|Call")
         self.assertNotIn("keeps leaving", self.run_program(source, dump="log").stderr)
 
+    def test_a_function_that_mostly_raises_is_left_to_the_interpreter_until_that_stops(self):
+        source = """
+            def fail(fails):
+                if fails:
+                    raise KeyError
+            for fails in [True] * 10000 + [False] * CALM_CALLS:
+                try:
+                    list(map(fail, [fails]))
+                except KeyError as error:
+                    str(error)
+        """
+        raising = self.run_program(source.replace("CALM_CALLS", "0"), dump="log").stderr
+        self.assertIn("put off call of fail", raising)
+        self.assertNotIn("compiled call of fail", raising)
+        self.assertIn("compiled call of fail", self.run_program(source.replace("CALM_CALLS", "120000"), dump="log").stderr)
+
     def test_a_generator_expression_in_sum_becomes_a_plain_loop(self):
         source = """
             def total(n, scale):

@@ -130,6 +130,7 @@ void Builder::lower_at(uint32_t position) {
   if (asks_for_counts(code(), instruction())) return leave(Reason::Leave);
   if (!is_reachable()) return;
   ++unit_.size;
+  if (is_root()) unit_.exceptions += feedback().exceptions;
   lower();
   EML_ASSERT(!is_reachable());
 }

@@ -121,6 +121,7 @@ void Builder::throw_to_handler(Node* exception, Type* type, bool lacks_context) 
     path_.slots.resize(slot_of(-1));
   }
   origin_ = {context_->frame, catcher.position};
+  if (is_root()) unit_.exceptions -= feedback().exceptions;
   for (int32_t index = code().frame_size; index-- > catcher.handler->exception_register;) {
     if (!is_resident(slot_of(index))) write(index, absent());
   }

@@ -7,7 +7,6 @@
 #include "runtime/object/type_details.h"
 #include "vm/bytecode/helpers.h"
 #include "vm/interpreter/calls.h"
-#include "vm/objects/traceback.h"
 
 namespace eml::jit {
 namespace {
@@ -131,26 +130,10 @@ void observe_operator(Feedback& feedback, const Instruction& instruction, Value 
   if (rt::Str* name = special_name_of(instruction)) warm_up_method(left, name);
 }
 
-// An exception that has reached a handler tells where it came from.
-void observe_exception(const rt::Exception* exception) {
-  constexpr int kMostCalls = 8;
-  Value link = exception->traceback;
-  for (int calls = 0; calls < kMostCalls && !link.is_absent(); ++calls) {
-    const auto* traceback = link.as<vm::Traceback>();
-    Profile* profile = traceback->code()->profile;
-    const auto position = static_cast<size_t>(traceback->last_byte / 2);
-    link = traceback->next;
-    if (profile == nullptr || position >= profile->instructions.size()) continue;
-    Feedback& feedback = profile->instructions[position];
-    link.is_absent() ? feedback.raised.note(exception->type) : void(feedback.passes_exception = true);
-  }
-}
-
 void observe_helper(Feedback& feedback, vm::Helper helper, const Value* arguments, size_t count) {
   using enum vm::Helper;
   CallFeedback& call = note_arguments(feedback, arguments, count);
   if (helper == CallSpread || helper == Exit) note_callee(call, arguments[0]);
-  if (helper == SwapHandled && arguments[0].is<rt::Exception>()) observe_exception(arguments[0].as<rt::Exception>());
   if (helper == BindExit || helper == Enter) note_subject(feedback, arguments[0]);
   if (helper == Enter) warm_up_method(arguments[0], EML_NAME("__enter__"));
 }
@@ -267,6 +250,17 @@ rt::Str* special_name_of(const Instruction& instruction) {
     case Opcode::JumpIfTrue: return EML_NAME("__bool__");
     case Opcode::ForNext: return EML_NAME("__next__");
     default: return nullptr;
+  }
+}
+
+void observe_exception(vm::Frame* frame) noexcept {
+  Feedback& feedback = frame->code->profile->instructions[frame->code->index_of(frame->position)];
+  const auto* exception = rt::state.exception.as<rt::Exception>();
+  feedback.exceptions += feedback.exceptions != UINT16_MAX ? 1 : 0;
+  try {
+    exception->traceback ? void(feedback.passes_exception = true) : feedback.raised.note(exception->type);
+  } catch (const std::bad_alloc&) {
+    feedback.passes_exception = true;  // knowing less only costs speed
   }
 }
 

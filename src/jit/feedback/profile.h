@@ -52,6 +52,7 @@ struct CallFeedback {
 
 struct Feedback {
   std::array<TypeSet, 3> operands{};  // usually a, b and c; see observe() for the rest
+  uint16_t exceptions = 0;            // that have reached it since an entry last began to count down
   uint8_t runs_to_watch = 0;
   bool reached : 1 = false;
   bool has_failed : 1 = false;  // a guard did, and watching again did not explain it
@@ -68,6 +69,7 @@ struct Feedback {
 struct EntryFeedback {
   bool is_warm = false;
   uint8_t compilations = 0;
+  int32_t passes = 0;  // that its countdown last began with
   // The rest is for a loop.
   uint8_t failed_entries = 0;
   uint8_t failed_hoists = 0;
@@ -107,6 +109,7 @@ Value creator_of(Type* type);
 // The name of the special method that this instruction calls on an instance of a class, or null.
 rt::Str* special_name_of(const Instruction& instruction);
 
+void observe_exception(vm::Frame* frame) noexcept;
 void observe(vm::Frame* frame, Instruction* instruction) noexcept;
 
 }  // namespace eml::jit

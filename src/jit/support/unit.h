@@ -92,7 +92,8 @@ class Unit final : rt::Watcher {
   uint32_t size = 0;       // in instructions, inlined ones included
   uint32_t surprises = 0;  // exits taken because something was not as expected
   uint32_t reveals = 0;
-  uint32_t pins = 0;  // frames that still need it, but no longer name one of its sites
+  int64_t exceptions = 0;  // of those that the interpreter has counted, how many would leave it
+  uint32_t pins = 0;       // frames that still need it, but no longer name one of its sites
 
   // The first slots are for the globals that it keeps out of memory.
   std::vector<Value*> globals;

@@ -18,6 +18,8 @@ struct Tier {
   // An entry's countdown has run out. It sets the countdown again, or the entry's machine code.
   void (*on_hot)(Frame* frame, Entry* entry) = nullptr;
   void (*on_watched)(Frame* frame, Instruction* instruction) = nullptr;
+  // An exception has reached the position of a frame whose Code has a profile.
+  void (*on_exception)(Frame* frame) = nullptr;
   // Runs state.frame, whose registers are all filled, from an entry.
   NativeExit (*run)(Frame* frame, const void* native) = nullptr;
   // Runs a whole call at its Code::call_target. The frame has only `caller`, the parameters, and `function` with no

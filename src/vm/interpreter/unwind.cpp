@@ -50,6 +50,7 @@ bool begin_raise(Value value, bool again) noexcept {
 Instruction* unwind(Frame* frame, bool again) noexcept {
   EML_ASSERT(state.exception.is<rt::Exception>());
   Code* code = frame->code;
+  if (!again && code->profile != nullptr) core.tier.on_exception(frame);
   if (!again) add_traceback(frame);
   if (!again && core.is_monitored) monitor_exception(frame);
   const int32_t index = rt::is_fatal(state.exception) ? kNoHandler : code->handler_of[code->index_of(frame->position)];
