@@ -107,7 +107,7 @@ void Builder::throw_to_handler(Node* exception, Type* type, bool lacks_context) 
   std::vector<Node*> parts = {exception};
   for (const Context* ended = context_; ended != catcher.context; ended = ended->caller) {
     const auto registers = path_.slots.begin() + ended->frame->base;
-    parts.insert(parts.begin() + 1, registers - 1, registers + ended->frame->code->variable_count);
+    parts.insert(parts.begin(), registers - 1, registers + ended->frame->code->variable_count);
   }
   const Unwinding unwinding{origin_, catcher.context->frame, catcher.handler->target, type, lacks_context};
   Node* caught = make_new({.name = "caught", .types = kOtherObject, .unwinding = unwinding}, std::move(parts));

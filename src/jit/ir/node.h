@@ -151,7 +151,7 @@ struct Origin {
 };
 
 // An exception that compiled code has caught. It gets its traceback only if the code leaves while that could be seen.
-// Its values are the exception, and then the function and variables of each call that it has ended, outermost first.
+// Its values are the function and variables of each call that it has ended, outermost first, and then the exception.
 struct Unwinding {
   Origin raised;
   const InlineFrame* catcher;

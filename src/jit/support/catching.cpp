@@ -53,7 +53,8 @@ Value begin_handling(const Recipe& /*recipe*/, const Value* values, size_t /*cou
 }
 
 Ref finish_unwinding(const Unwinding& unwinding, vm::Frame* catcher, std::span<const Ref> values) {
-  auto* exception = values[0].as<rt::Exception>();
+  auto* exception = values.back().as<rt::Exception>();
+  values = values.first(values.size() - 1);
   if (unwinding.lacks_context) rt::set_context(exception, rt::handled_exception());
   vm::FrameObject* callee = nullptr;
   Origin at = unwinding.raised;

@@ -32,6 +32,15 @@ Ref construct_as(Type* type, const Args& arguments) {
   return Ref::adopt(exception);
 }
 
+// Lets go of the parts in CPython's order, which finalizers show.
+template <class T>
+void dispose_exception(Object* object) {
+  auto* exception = static_cast<T*>(object);
+  for (Ref& field : exception->fields) field = Ref();
+  for (Ref* part : {&exception->arguments, &exception->traceback, &exception->cause}) *part = Ref();
+  exception->~T();
+}
+
 void store_arguments(Value self, const Args& arguments) {
   const std::span<const Value> given{arguments.values, arguments.count};
   const std::span<const Value> held = arguments_of(self);
@@ -458,7 +467,7 @@ struct Family {
   decltype(TypeSpec::methods) methods = table_of<kBaseMethods>;
   decltype(TypeSpec::construct) construct = construct_exception;
   decltype(TypeSpec::repr) repr = exception_repr;
-  decltype(TypeSpec::dispose) dispose = dispose_as<FullException>;
+  decltype(TypeSpec::dispose) dispose = dispose_exception<FullException>;
   decltype(TypeSpec::traverse) traverse = traverse_as<FullException>;
 };
 
@@ -468,9 +477,14 @@ constexpr Family kNameFamily{table_of<kNameErrorProperties>, initialize_name_err
 constexpr Family kImportFamily{table_of<kImportErrorProperties>, initialize_import_error, import_error_str,
                                table_of<kImportErrorMethods>};
 constexpr Family kUnicodeFamily{table_of<kUnicodeProperties>, initialize_unicode_error, unicode_error_str};
-constexpr Family kSyntaxFamily{table_of<kSyntaxErrorProperties>, initialize_syntax_error,       syntax_error_str,
-                               table_of<kBaseMethods>,           construct_as<SyntaxException>, exception_repr,
-                               dispose_as<SyntaxException>,      traverse_as<SyntaxException>};
+constexpr Family kSyntaxFamily{table_of<kSyntaxErrorProperties>,
+                               initialize_syntax_error,
+                               syntax_error_str,
+                               table_of<kBaseMethods>,
+                               construct_as<SyntaxException>,
+                               exception_repr,
+                               dispose_exception<SyntaxException>,
+                               traverse_as<SyntaxException>};
 constexpr Family kAttributeFamily{table_of<kAttributeErrorProperties>, initialize_attribute_error, exception_str,
                                   table_of<kAttributeErrorMethods>};
 constexpr Family kGroupFamily{group_properties, initialize_exception, group_str,

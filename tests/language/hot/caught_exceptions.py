@@ -137,6 +137,28 @@ def lifetime(items):
     return count
 
 
+class Named:
+    def __init__(self, name):
+        self.name = name
+
+    def __del__(self):
+        if self.name:
+            print("freed", self.name)
+
+
+def raises_with(variable, arguments):
+    raise ValueError(arguments.pop())
+
+
+def order_of_release():
+    variables, arguments = ([Named(name)] + [Named("") for _ in range(ROUNDS)] for name in ("variable", "argument"))
+    while variables:
+        try:
+            raises_with(variables.pop(), arguments)
+        except ValueError:
+            pass
+
+
 def second_error(divisors):
     for divisor in divisors:
         try:
@@ -179,6 +201,7 @@ def main():
     print(attributes(), held_elsewhere(), escapes())
     finalizer_in_handler([[] for _ in range(ROUNDS)] + [Witness(), []])
     print(lifetime([[], Witness()] + [[] for _ in range(ROUNDS)]))
+    order_of_release()
     for failing in from_native_code, lambda: second_error([1] * ROUNDS + [0]):
         try:
             failing()
