@@ -12,14 +12,15 @@ namespace {
 
 // As error messages name a callee: "print()", or with its module, "__main__.f()".
 std::string describe_callee(Value callee) {
-  const Ref name = rt::find_attribute(callee, EML_NAME("__qualname__"));
-  if (!name->is<Str>()) {
-    const Ref text = rt::str_of(callee);
+  const auto text_of = [](Value value) {
+    const Ref text = value.is_absent() ? Ref() : rt::str_of(value);
     return text ? rt::to_utf8(text.as<Str>()) : "";
-  }
+  };
+  const Ref name = rt::find_attribute(callee, EML_NAME("__qualname__"));
+  if (!name || name->is_exhausted()) return text_of(callee);
   const Ref module = rt::find_attribute(callee, EML_NAME("__module__"));
-  const bool qualified = module->is<Str>() && !rt::str_equal(module.as<Str>(), EML_NAME("builtins"));
-  return rt::join_pieces({qualified ? rt::to_utf8(module.as<Str>()) + "." : "", name.as<Str>(), "()"});
+  const std::string prefix = !module || module->is_exhausted() || module->is_none() ? "builtins" : text_of(module);
+  return (prefix != "builtins" ? prefix + "." : "") + text_of(name) + "()";
 }
 
 // Whatever lacks `keys` is no mapping, but it is asked only once.
