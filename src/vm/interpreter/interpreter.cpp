@@ -4,6 +4,7 @@
 #pragma GCC optimize("no-crossjumping", "no-gcse", "no-tree-tail-merge")
 #endif
 
+#include "vm/bytecode/helpers.h"
 #include "vm/interpreter/calls.h"
 #include "vm/interpreter/fast_paths.h"
 #include "vm/interpreter/monitor.h"
@@ -470,13 +471,26 @@ on_Delegate:
   FRAME->position = ip;
   return Value::none();
 
+on_Helper: {
+  // Every `except` clause runs these two.
+  Value* const arguments = registers + ip->b;
+  if (static_cast<Helper>(ip->d) == Helper::SwapHandled) {
+    const Value next = std::exchange(arguments[0], Value::absent());
+    const Value before = std::exchange(state.handled->exception, next.is_none() ? Value::absent() : next);
+    WRITE(before.is_absent() ? Value::none() : before);
+  }
+  if (static_cast<Helper>(ip->d) != Helper::ExceptionMatches || arguments[1] != Value(rt::type_of(arguments[0])))
+    goto general;
+  release_registers(arguments, arguments + 2);
+  WRITE(Value::boolean(true));
+}
 on_Mark:
   core.current_line = 2 * static_cast<uintptr_t>(ip->c) + 2;
   NEXT();
 
   // clang-format off
 on_MakeCell: on_MatMul: on_Unary: on_RangeStart: on_ForPair: on_SumEnd: on_GetSlice: on_LoadSuper: on_MakeList:
-on_MakeTuple: on_Join: on_Helper: on_MakeFunction: on_Format: on_MakeGenerator: on_Step:
+on_MakeTuple: on_Join: on_MakeFunction: on_Format: on_MakeGenerator: on_Step:
   // clang-format on
 general: {
   FRAME->position = ip;
