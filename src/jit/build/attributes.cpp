@@ -9,18 +9,6 @@ namespace {
 using vm::Lookup;
 using Way = Lookup::Way;
 
-// What the name means for any receiver with this shape, which a stand-in shows. General if that takes a real one.
-Lookup resolve_for(rt::Shape* shape, Str* name, Lookup (*resolve)(Value receiver, Str* name)) {
-  Type* type = shape->type;
-  const rt::Kind kind = type->spec.kind;
-  // A class's first shape is never an instance's. A site can name it, once a dead class's shape has been used again.
-  const bool has_own =
-      kind == rt::Kind::Type || kind == rt::Kind::Module || shape != rt::details_of(type).shapes.front();
-  if (has_own != (kind == rt::Kind::Instance)) return {};
-  const rt::Instance stand_in{{1, kind, kind, 0, 0, type}, {shape}};
-  return resolve(&stand_in, name);
-}
-
 // The exact types among the built-in ones, or else any object.
 TypeSet types_of_class(const Type* type) {
   if (type->spec.kind == rt::Kind::Instance) return kInstance;
@@ -32,6 +20,18 @@ TypeSet types_of_class(const Type* type) {
 bool is_function(Value value) { return value.is_exactly<vm::Function>(); }
 
 }  // namespace
+
+// What the name means for any receiver with this shape, which a stand-in shows. General if that takes a real one.
+Lookup Builder::resolve_for(rt::Shape* shape, Str* name, Resolver resolve) {
+  Type* type = shape->type;
+  const rt::Kind kind = type->spec.kind;
+  // A class's first shape is never an instance's. A site can name it, once a dead class's shape has been used again.
+  const bool has_own =
+      kind == rt::Kind::Type || kind == rt::Kind::Module || shape != rt::details_of(type).shapes.front();
+  if (has_own != (kind == rt::Kind::Instance)) return {};
+  const rt::Instance stand_in{{1, kind, kind, 0, 0, type}, {shape}};
+  return resolve(&stand_in, name);
+}
 
 bool Builder::assume_attribute(Type* type, Str* name) {
   if (!type->is_class) return true;
@@ -310,66 +310,6 @@ void Builder::lower_load_super() {
     });
   }
   run_general_step();
-}
-
-// The first two arguments are an instance and a name. Nothing, unless there has been one shape and one name.
-std::optional<Builder::Named> Builder::find_named(const Arguments& arguments, Resolver resolve) {
-  const CallFeedback* seen = feedback().call.get();
-  if (!is_reachable() || !may_speculate() || seen == nullptr || instruction().opcode() != Opcode::Call) return {};
-  Node* object = arguments.values[0];
-  auto* shape = static_cast<rt::Shape*>(
-      const_cast<void*>(object->types == kInstance ? known_word(object, kInstanceShape) : nullptr));
-  if (shape == nullptr && !seen->has_other_shapes) shape = seen->shape;
-  const Value name =
-      known_value(arguments.values[1]).value_or(seen->has_other_names ? Value::absent() : seen->name.get());
-  if (shape == nullptr || shape->type == nullptr || !name.is_exactly<Str>()) return {};
-  Str* interned = rt::intern(name.as<Str>());
-  const Lookup lookup = resolve_for(shape, interned, resolve);
-  if (lookup.shape == nullptr || shape->type->spec.kind != rt::Kind::Instance) return {};
-  return Named{{lookup, kInstance}, kept(name), interned};
-}
-
-Node* Builder::check_named(const Arguments& arguments, const Named& named) {
-  check(is_same(tagged(arguments.values[1]), named.given));
-  return check_receiver(arguments.values[0], named.receiver);
-}
-
-void Builder::attempt_getattr(const Arguments& arguments, bool only_asks) {
-  const bool may_lack = only_asks || arguments.values.size() == 3;
-  if (const std::optional<Named> named = find_named(arguments, vm::resolve_load)) {
-    const Lookup& lookup = named->receiver.lookup;
-    Type* type = lookup.type();
-    const bool is_data = lookup.way == Way::Slot || lookup.way == Way::Position || lookup.way == Way::Constant ||
-                         lookup.way == Way::Variable || lookup.way == Way::Method || lookup.way == Way::ClassMethod;
-    const bool lacks = lookup.way == Way::General && type->spec.get_attribute == nullptr &&
-                       rt::find_in_type(type, named->name) == nullptr && assume_attribute(type, named->name) &&
-                       assume_attribute(type, EML_NAME("__getattr__")) &&
-                       assume_attribute(type, EML_NAME("__getattribute__"));
-    // An AttributeError from a call would have to be caught.
-    const bool has = (is_data || (!may_lack && lookup.way != Way::Missing)) &&
-                     can_use(lookup, Purpose::Load, arguments.values[0], named->name);
-    if (has || (lacks && may_lack)) {
-      attempt(true, [&] {
-        Node* object = check_named(arguments, *named);
-        if (has && !only_asks) return load_attribute(object, lookup, named->name);
-        if (has) plain_attribute(object, lookup, named->name);  // which checks that a member of `__slots__` is set
-        finish(only_asks ? constant(Value::boolean(has)) : moved(arguments.values[2]));
-      });
-    }
-  }
-  if (!may_lack) attempt_missing_attribute(arguments.values[0], arguments.values[1]);
-}
-
-void Builder::attempt_setattr(const Arguments& arguments, Resolver resolve) {
-  const std::optional<Named> named = find_named(arguments, resolve);
-  if (!named) return;
-  const Lookup& lookup = named->receiver.lookup;
-  const bool is_slot = lookup.way == Way::Slot || lookup.way == Way::Position || lookup.way == Way::AddSlot;
-  if (!is_slot || !can_use(lookup, Purpose::Store, arguments.values[0], named->name)) return;
-  attempt(true, [&] {
-    store_in_slot(check_named(arguments, *named), lookup, arguments.values[2], arguments.expected_at(2));
-    finish(constant(Value::none()));
-  });
 }
 
 }  // namespace eml::jit

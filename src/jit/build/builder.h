@@ -228,6 +228,8 @@ class Builder : NodeEmitter {
     TypeSet types;
   };
   enum class Purpose : uint8_t { Load, Method, Store, Super };
+  using Resolver = vm::Lookup (*)(Value receiver, Str* name);
+  static vm::Lookup resolve_for(rt::Shape* shape, Str* name, Resolver resolve);
   bool assume_attribute(Type* type, Str* name);
   Value descriptor_method(const vm::Lookup& lookup, Purpose purpose);
   bool can_use(const vm::Lookup& lookup, Purpose purpose, Node* receiver, Str* name);
@@ -246,13 +248,13 @@ class Builder : NodeEmitter {
   void lower_set_attribute();
   void lower_load_method();
   void lower_load_super();
-  // For getattr() and its kin.
+
+  // ---- named_attributes.cpp
   struct Named {
     Receiver receiver;
     Node* given;  // the name that the call must have
     Str* name;
   };
-  using Resolver = vm::Lookup (*)(Value receiver, Str* name);
   std::optional<Named> find_named(const Arguments& arguments, Resolver resolve);
   Node* check_named(const Arguments& arguments, const Named& named);
   void attempt_getattr(const Arguments& arguments, bool only_asks);
