@@ -14,6 +14,7 @@ from . import (
     lifetimes,
     metaclasses,
     patching,
+    protocols,
     tasks,
     threads,
 )
@@ -25,6 +26,6 @@ TOPICS = {
     module.__name__.rpartition(".")[2]: module.TOPIC
     for module in (
         patching, exceptions, generators, lifetimes, growth, escapes, metaclasses, evaluation, frames, coroutines,
-        tasks, threads, finalizers,
+        tasks, threads, finalizers, protocols,
     )
 }  # fmt: skip
