@@ -14,7 +14,7 @@ from run import fewest_seeds  # noqa: E402
 from shrink import shrink  # noqa: E402
 from topics import TOPICS  # noqa: E402
 
-SCENES = 700
+SCENES = scenes.SCENES_IN_A_BLOCK * ((len(TOPICS) + 1) // 2)
 
 
 class GeneratedProgramsTest(unittest.TestCase):

@@ -25,7 +25,8 @@ def with_needs(names):
 
 def topics_of(seed, names):
     block = seed // SCENES_IN_A_BLOCK
-    pool = [names[block % len(names)], *random.Random(block).choices(names, k=2)]
+    # Two by turns, so that a short run meets them all.
+    pool = [names[2 * block % len(names)], names[(2 * block + 1) % len(names)], random.Random(block).choice(names)]
     mask = seed % 7 + 1
     return with_needs([name for place, name in enumerate(pool) if mask >> place & 1])
 
