@@ -131,7 +131,7 @@ class BuildTest(CliTest):
     def test_errors_stop_the_build(self):
         self.write("main.eml", "import parts.bad\n")
         self.write("parts/bad.py", "pass\nx = = 1\n")
-        self.assertRegex(self.refusal("main.eml"), r"(?s)cannot compile .*parts/bad.py.*line 2.*SyntaxError")
+        self.assertRegex(self.refusal("main.eml"), r"(?s)cannot compile .*parts/bad.py(?=.*line 2)(?=.*SyntaxError)")
         self.assertIn("E_PARSE", self.refusal(self.write("other.eml", "x = 1\n")))
         self.assertIn("standard input", self.refusal("-"))
         self.write("parts/bad.py", "")

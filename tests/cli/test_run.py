@@ -141,6 +141,7 @@ class NativeTest(BothEngines, CliTest):
                 done = self.run_file(example)
                 self.assertEqual((bool(done.stdout), done.stderr), (True, ""))
 
+    @needs_library
     def test_the_audit_example_prints_what_its_page_shows(self):
         shown = (ROOT / "docs/seams.md").read_text(encoding="utf-8").split("orders.csv\n")[1].split("```")[0]
         done = self.run_file(ROOT / "examples/audit/audit.eml", ROOT / "examples/audit/orders.csv", status=1)

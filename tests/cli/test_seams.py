@@ -5,7 +5,7 @@ import os
 import pty
 import signal
 
-from support import ROOT, WITH_PYTHON, CliTest
+from support import ROOT, WITH_PYTHON, CliTest, needs_library
 
 EXAMPLE = ROOT / "examples/audit"
 LONG_RUN = 'import seams\nseams.ledger({"copy": list, "again": list}, sum, range(20_000)).ok^0\n'
@@ -65,6 +65,7 @@ class SeamsTest(CliTest):
     def audit(self, contents):
         return self.eml("run", EXAMPLE / "audit.eml", self.write("orders.csv", contents), status=1)
 
+    @needs_library
     def test_the_example_reads_files_as_people_save_them(self):
         text = (EXAMPLE / "orders.csv").read_bytes()
         report = self.audit(text).stdout
@@ -76,6 +77,7 @@ class SeamsTest(CliTest):
         ):
             self.assertEqual(self.audit(variant).stdout, report)
 
+    @needs_library
     def test_the_example_names_what_it_cannot_read(self):
         text = (EXAMPLE / "orders.csv").read_bytes()
         for variant, message in (
