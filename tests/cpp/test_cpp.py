@@ -84,7 +84,11 @@ class CppTest(CliTest):
                 self.write("a.cpp", code.encode())
                 self.compile()
                 compiled += 1
-                self.assert_prints_its_output(path)
+                done = self.execute()
+                if done.stderr == OVERFLOW + "\n":
+                    self.assertTrue(path.with_suffix(".out").read_text("utf-8").startswith(done.stdout))
+                else:
+                    self.assert_prints_its_output(path)
         self.assertGreater(compiled, len(paths) // 2)
 
     @needs_compiler
@@ -92,7 +96,7 @@ class CppTest(CliTest):
         # What Python would go on from must not reach a handler.
         guarded = "try:\n    print(1)\n    print(f(1))\nexcept Exception:\n    print('caught')\n"
         for source, message in [
-            ("def f(n):\n    while True:\n        n += 10**12\n" + guarded, OVERFLOW),
+            ("def f(n):\n    while True:\n        n *= 3\n" + guarded, OVERFLOW),
             ("def f(n):\n    return n and f(n + 1)\n" + guarded, "RecursionError: maximum recursion depth exceeded"),
             ("print(1)\nprint(1 % 0)\n", "ZeroDivisionError: division by zero"),
         ]:
@@ -127,10 +131,6 @@ class CppTest(CliTest):
         for source, line, reason in [
             ("x = 1\nfor i in range(2):\n    print(x)\n    x = 'a'\n", 4, "'x' would be both int and str"),
             ("x = 1\nprint(2 ** 64)\n", 2, "does not fit in 64 bits"),
-            ("def f(n):\n    return n * f(n - 1) if n else 1\nprint(f(21))\n", 2, "OverflowError"),
-            ("xs = [3]\nint = type = 0\nwhile True:\n    try:\n        xs[0] *= 3\n    except:\n        pass\n", 5,
-             "OverflowError"),
-            ("from __future__ import annotations\nx = '9' * 30\nprint(int(x) % 7)\n", 3, "OverflowError"),
             ("import os\n", 1, "'os' has no translation"),
             ("s = {1, 2}\nprint(s)\n", 2, "the order of a set"),
             ("x = []\nx.append(x)\n", 2, "nested without end"),

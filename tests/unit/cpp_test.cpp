@@ -2,7 +2,6 @@
 
 #include "cpp/code.h"
 #include "cpp/helpers.h"
-#include "cpp/trial.h"
 #include "cpp/types.h"
 
 namespace eml {
@@ -44,12 +43,6 @@ TEST(CppHelpers, ComeOnlyWhenCodeNamesThem) {
   EXPECT_NE(helpers.find("zero_division()"), std::string::npos);
   EXPECT_EQ(helpers.find("gcd"), std::string::npos);
   EXPECT_EQ(helpers.find("Wide"), std::string::npos);
-}
-
-TEST(CppTrial, ChecksEachResultButThoseThatAreReduced) {
-  const std::string python = cpp::trial_program(Source("", "x = (a * b + 1) % m\nx *= 2\n"), Dialect::Python);
-  EXPECT_TRUE(python.ends_with("x = _eml_checked_int((a * b + 1) % m, 4)\nx *= 2\n_eml_checked_int(x, 20)\n"))
-      << python;
 }
 
 }  // namespace

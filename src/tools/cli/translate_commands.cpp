@@ -4,9 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cpp/cpp.h"
-#include "cpp/trial.h"
 #include "engine/application.h"
-#include "engine/sandbox.h"
 #include "engine/standard_library.h"
 #include "tools/cli/source_commands.h"
 #include "translate/pretty.h"
@@ -50,16 +48,8 @@ int translate_path(const Arguments& arguments, std::string_view from, std::strin
   return deliver_translation(arguments, translate(engine::read_source(arguments.file())));
 }
 
-std::optional<cpp::Refusal> run_trial(const Program& program) {
-  const Source python("<trial>", cpp::trial_program(program.source, program.dialect));
-  engine::Application trial(load_program(python, Dialect::Python), std::nullopt);
-  if (!trial.ok()) return std::nullopt;  // The checks can take an expression past the limits on nesting.
-  return cpp::refusal_from_trial(engine::run_sandboxed(trial, {.limits = {.steps = cpp::kTrialSteps}}).errors);
-}
-
 std::optional<std::string> translate_to_cpp(const Program& program) {
   cpp::Translation translation = cpp::translate(program);
-  if (!translation.refusal) translation.refusal = run_trial(program);
   if (!translation.refusal) return std::move(translation.text);
   write_standard_error(cpp::render(program.source, *translation.refusal));
   return std::nullopt;
