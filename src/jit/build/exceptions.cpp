@@ -188,7 +188,7 @@ void Builder::lower_raise() {
     } else if (is_just_made(value) && value->is(Op::New) && value->recipe->make == make_exception_from) {
       return throw_to_handler(value, value->recipe->detail.as<Type>(), true);
     } else if (is_just_made(value) && value->runs_code() && type != nullptr && may_speculate() &&
-               assume_attribute(type, EML_NAME("__del__"))) {
+               type->spec.finalize == nullptr && assume_attribute(type, EML_NAME("__del__"))) {
       Node* exception = check_class(second(), type);
       guard({Test::Holds, exception, nullptr, 1, false, kReferences, Width::Count, kVolatile});
       return throw_to_handler(exception, type, true);

@@ -159,6 +159,22 @@ def order_of_release():
             pass
 
 
+class Introspective(Exception):
+    lines = set()
+
+    def __del__(self):
+        self.lines.add(self.__traceback__ and self.__traceback__.tb_lineno)
+
+
+def own_finalizer():
+    for _ in range(ROUNDS):
+        try:
+            raise Introspective()
+        except Introspective:
+            pass
+    return Introspective.lines
+
+
 def second_error(divisors):
     for divisor in divisors:
         try:
@@ -207,7 +223,7 @@ def main():
             failing()
         except Exception as error:
             describe(error)
-    print(sum(in_generator({0: 1})), changing_bases())
+    print(sum(in_generator({0: 1})), changing_bases(), own_finalizer())
 
 
 main()
