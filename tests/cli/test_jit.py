@@ -98,7 +98,8 @@ class Compiling(CliTest):
         raising = self.run_program(source.replace("CALM_CALLS", "0"), dump="log").stderr
         self.assertIn("put off call of fail", raising)
         self.assertNotIn("compiled call of fail", raising)
-        self.assertIn("compiled call of fail", self.run_program(source.replace("CALM_CALLS", "120000"), dump="log").stderr)
+        calm = self.run_program(source.replace("CALM_CALLS", "120000"), dump="log").stderr
+        self.assertIn("compiled call of fail", calm)
 
     def test_a_generator_expression_in_sum_becomes_a_plain_loop(self):
         source = """
