@@ -72,6 +72,12 @@ class FixTest(CliTest):
         self.assertEqual(self.read("p/b.eml"), "2 => y\ny xor= 1\ny += (1 + 2)\n")
         self.assertEqual(self.eml("check", "--fix", "p").stderr, "")
 
+    def test_fix_says_why_it_leaves_a_file_in_another_encoding(self):
+        source = '# coding: latin-1\nif True\n    print("é")\n'.encode("latin-1")
+        done = self.eml("check", "--fix", self.write("a.py", source), status=1)
+        self.assertIn("a.py: not fixed, because the file is not UTF-8", done.stderr)
+        self.assertEqual((self.folder / "a.py").read_bytes(), source)
+
     def test_fix_makes_no_guess(self):
         for source, status in [("count^+1\ncuont^0\n", 0), ("0755 => mode\n", 1), ("n^+2\n3^n => x\n", 1)]:
             with self.subTest(source):

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/choice.h"
+#include "syntax/encoding.h"
 #include "tools/cli/source_commands.h"
 #include "translate/fixes.h"
 
@@ -32,6 +33,8 @@ Json diagnostic_json(const Source& source, const Diagnostic& diagnostic) {
 void fix_file(const std::string& path, Fixes which) {
   if (path == "-") throw Failure("--fix needs a file to rewrite, and not standard input");
   const Source source = engine::read_source(path);
+  if (const auto fault = encoding_fault(source.text()))
+    return write_standard_error(path + ": not fixed, because " + fault->message + "\n");
   const Fixed fixed = apply_fixes(source, dialect_of(path), which);
   if (fixed.applied > 0) {
     write_file(path, source.in_saved_form(fixed.text));
