@@ -1,4 +1,6 @@
 // _tokenize: the iterator under the `tokenize` module.
+#include <memory>
+
 #include "base/text.h"
 #include "library/library.h"
 #include "runtime/core/prelude.h"
