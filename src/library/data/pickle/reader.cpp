@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/codecs/codecs.h"
+#include "runtime/codecs/coders.h"
 #include "runtime/containers/containers.h"
 #include "runtime/containers/set.h"
 #include "runtime/numbers/big_int.h"
@@ -373,8 +374,8 @@ class Reader {
   }
 
   Status load_escaped_str(std::string_view line) {
-    return push(line.find('\\') == kNotFound ? make_latin1(line)
-                                             : decode_bytes(line, EML_NAME("raw-unicode-escape"), Value::absent()));
+    Decoding run(line, Value::absent(), true);
+    return push(line.find('\\') == kNotFound ? make_latin1(line) : decode_raw_unicode_escape(run));
   }
 
   Status load_quoted_string(std::string_view line) {
