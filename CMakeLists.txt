@@ -74,11 +74,18 @@ eml_layer(tools/cli eml_lsp eml_studio eml_repl eml_ship eml_cpp eml_testing)
 # Its pragma must come before any header.
 set_source_files_properties(src/vm/interpreter/interpreter.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+# dtl 1.20 has a mistake in a member that nothing uses, which Clang 19 finds unless it waits for a use.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  set_source_files_properties(src/tools/report/diff.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+                              "-fdelayed-template-parsing;-Wno-unknown-warning-option;-Wno-delayed-template-parsing-in-cxx20")
+endif()
+
 # With these checks on, GCC cannot tell at compile time that a lambda's address is not null, as the type tables need.
 if(EML_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(eml_library PRIVATE -fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
 elseif(EML_SANITIZE)
   # Clang's check reads a signature before each function that is called by pointer, and generated code has none.
+  target_compile_options(eml_vm PRIVATE -fno-sanitize=function)
   target_compile_options(eml_jit PRIVATE -fno-sanitize=function)
 endif()
 

@@ -79,25 +79,27 @@ bool has_room_for(const Unit& unit) {
 vm::NativeExit run(vm::Frame* frame, const void* native) {
   auto& unit = *static_cast<Unit*>(const_cast<void*>(native));
   if (!has_room_for(unit)) [[unlikely]]
-    return {&frame->code->instructions[unit.entry->target], Value::none()};
+    return {Value::none(), &frame->code->instructions[unit.entry->target]};
   if (is_eager() && unit.code->profile->of(*unit.entry).compilations == 0) [[unlikely]]
     unit.retire();
   Value* const top = state.stack_top;
   if (!unit.is_call) {
-    const Outcome outcome = enter_machine_code(frame, unit.start);
+    if (unit.entry->place == vm::Entry::Place::Resume && !unit.is_retired())
+      unit.entry->resumption = unit.machine_code.data();
+    const vm::NativeExit exit = vm::core.tier.enter(frame, unit.start);
     state.frame = frame;
     state.stack_top = top;
-    return {outcome.next, outcome.value};
+    return exit;
   }
   // Machine code borrows the function, and counts its call only while it makes another.
   const Value function = frame->function;
   ++state.calls_left;
-  const Value result = enter_machine_code(frame, unit.start).value;
+  const Value result = vm::core.tier.enter(frame, unit.start).value;
   --state.calls_left;
   state.frame = frame->caller;
   state.stack_top = top;
   rt::release(function);
-  return {nullptr, result};
+  return {result, nullptr};
 }
 
 void discard(Code* code) {
@@ -184,7 +186,6 @@ void enable(const Settings& wanted) {
                    .on_watched = observe,
                    .on_exception = observe_exception,
                    .run = run,
-                   .call = call_machine_code,
                    .reveal = reveal_frame,
                    .discard = discard};
 }

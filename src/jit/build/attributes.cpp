@@ -190,6 +190,36 @@ void Builder::load_attribute(Node* object, const Lookup& lookup, Str* name) {
   }
 }
 
+// For an instance whose Lookup is in the shared table, and goes this way: that Lookup's value, or what its slot holds.
+Node* Builder::read_shared_lookup(Node* instance, Str* name, Way way) {
+  using vm::SharedLookup;
+  const auto ints = [&](Op op, Node* left, size_t right) {
+    return emit(op, Form::Tagged, kSmall, {left, small(static_cast<int64_t>(right))});
+  };
+  // A key is even, and so reads as an int of half its size.
+  Node* key = load({load_word(instance, kInstanceShape, kShapes), offsetof(rt::Shape, key), kVolatile}, kSmall);
+  Node* place = ints(Op::Add, ints(Op::Multiply, key, SharedLookup::kKeyFactor), SharedLookup::share_of(name));
+  place = ints(Op::And, place, SharedLookup::kCount - 1);
+  Node* words = ints(Op::Multiply, place, sizeof(SharedLookup) / kWordBytes);
+  Node* table = graph_.pointer(vm::shared_lookups[0]);
+  const auto part = [&](size_t offset, Width width, TypeSet types) {
+    Node* index = width == Width::Byte ? ints(Op::Multiply, place, sizeof(SharedLookup)) : words;
+    return load({table, static_cast<int32_t>(offset), kVolatile, index, width}, types);
+  };
+  constexpr size_t kLookup = offsetof(SharedLookup, storage);
+  check(is_same(part(kLookup + offsetof(Lookup, key), Width::Value, kSmall), key));
+  check(is_same(part(offsetof(SharedLookup, name), Width::Word, 0), graph_.pointer(name)));
+  check(is_same(part(kLookup + offsetof(Lookup, way), Width::Byte, kSmall), small(static_cast<int64_t>(way))));
+  if (way == Way::Method) return part(kLookup + offsetof(Lookup, value), Width::Value, kHolders);
+  Node* slot = part(kLookup + offsetof(Lookup, index), Width::Count, kSmall);
+  return check_types(load({instance, kInstanceSlots, kSlots, slot}, kAnyType), kAnyValue);
+}
+
+// Whether the site is better served by the shared table than by the shapes that it knows.
+bool Builder::reads_shared_lookups(const vm::AttributeSite& site, Way way) const {
+  return site.is_megamorphic && site.first.way == way && (feedback().operands[1] & kInstance) != 0;
+}
+
 void Builder::lower_get_attribute() {
   vm::AttributeSite& site = code().attributes[static_cast<size_t>(instruction().c)];
   std::vector<Receiver> receivers;
@@ -198,7 +228,10 @@ void Builder::lower_get_attribute() {
     attempt(are_all && &receiver == &receivers.back(),
             [&] { load_attribute(check_receiver(second(), receiver), receiver.lookup, site.name); });
   }
-  if (site.is_megamorphic && site.first.way == Way::Slot) {
+  if (reads_shared_lookups(site, Way::Slot))
+    attempt(false, [&] { finish(read_shared_lookup(tagged(check_types(second(), kInstance)), site.name, Way::Slot)); });
+  if (site.is_megamorphic && (site.first.way <= Way::Position || site.first.way == Way::Constant) &&
+      site.first.way != Way::General) {
     attempt(false, [&] {
       finish(check_types(call(EML_LEAF(cached_attribute), kAnyType, {graph_.pointer(&site), second()}), kAnyValue));
     });
@@ -277,6 +310,12 @@ void Builder::lower_load_method() {
       Node* object = check_receiver(second(), receiver);
       if (Node* value = plain_attribute(object, lookup, site.name)) return fill_window(value, nullptr);
       fill_window(constant(lookup.value), lookup.way == Way::Method ? object : constant(lookup.type()));
+    });
+  }
+  if (reads_shared_lookups(site, Way::Method)) {
+    attempt(false, [&] {
+      Node* instance = tagged(check_types(second(), kInstance));
+      fill_window(read_shared_lookup(instance, site.name, Way::Method), instance);
     });
   }
   if (site.first.way == Way::Method && (site.is_megamorphic || receivers.empty())) {

@@ -199,6 +199,7 @@ class Builder : NodeEmitter {
   Node* new_list(std::vector<Node*> items);
   Node* new_dict(Value keys, std::vector<Node*> values);
   std::vector<Node*> read_run(int32_t first, int32_t count);
+  void call_missing(Node* dict, Type* type);
   void lower_get_item();
   void lower_set_item();
   void lower_get_slice();
@@ -219,8 +220,21 @@ class Builder : NodeEmitter {
   void end_of_loop(Path path);
   void next_in_range();
   void next_in_sequence(TypeSet type);
+  std::pair<Node*, Node*> entry_at(Node* dict, Node* position, bool wants_value);
   void next_in_dict();
   void lower_next();
+
+  // ---- iterators.cpp
+  struct Advance;
+  Node* peek_in_sequence(Node* iterator, const IteratorPart& part, Advance& advance);
+  Node* peek_in_dict(Node* iterator, const IteratorPart& part, Advance& advance);
+  Node* peek(Node* iterator, Advance& advance);
+  void attempt_iterator(bool is_last);
+
+  // ---- packed_lists.cpp
+  bool expects_packed(TypeSet seen) const;
+  Node* check_packed(Node* list);
+  Place packed_place(Node* list, Node* index);
 
   // ---- attributes.cpp
   struct Receiver {
@@ -244,6 +258,8 @@ class Builder : NodeEmitter {
   void store_in_slot(Node* instance, const vm::Lookup& lookup, Node* value, TypeSet seen);
   void load_attribute(Node* object, const vm::Lookup& lookup, Str* name);
   void fill_window(Node* function, Node* self);
+  Node* read_shared_lookup(Node* instance, Str* name, vm::Lookup::Way way);
+  bool reads_shared_lookups(const vm::AttributeSite& site, vm::Lookup::Way way) const;
   void lower_get_attribute();
   void lower_set_attribute();
   void lower_load_method();
@@ -329,6 +345,9 @@ class Builder : NodeEmitter {
   void attempt_length(Node* value, TypeSet types);
   void attempt_dict_get(const Arguments& arguments);
   void attempt_pop(Node* list);
+
+  // ---- text_methods.cpp. Likewise.
+  void attempt_text_method(const rt::MethodDef& definition, const Arguments& arguments);
 
   const Boldness boldness_;
   Context* context_ = nullptr;

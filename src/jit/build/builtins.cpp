@@ -16,9 +16,6 @@ struct RealFunction {
 constexpr RealFunction kRealFunctions[] = {{"sin", std::sin},     {"cos", std::cos},   {"tan", std::tan},
                                            {"exp", std::exp},     {"log", std::log},   {"log2", std::log2},
                                            {"log10", std::log10}, {"atan", std::atan}, {"tanh", std::tanh}};
-constexpr std::string_view kCharacterMethods[] = {"isalnum",   "isalpha", "isdecimal", "isdigit", "islower",
-                                                  "isnumeric", "isspace", "isupper",   "lower",   "upper"};
-
 // The exact built-in types that are instances of the classes, if those are all plain classes.
 std::optional<TypeSet> builtin_instances_of(Value classes) {
   TypeSet types = 0;
@@ -36,6 +33,7 @@ std::optional<TypeSet> builtin_instances_of(Value classes) {
 void Builder::attempt_length(Node* value, TypeSet types) {
   for_types(types, kStr | kBytes | kTuple | kList | kDict | kSet | kFrozenSet,
             [&](TypeSet type) { finish_call(length_of(check_types(value, type), type)); });
+  if (expects_packed(types)) attempt(false, [&] { finish_call(length_of(check_packed(value), kList)); });
   attempt_special(EML_NAME("__len__"), {value}, types, Continuation::Length);
   if (is_reachable()) finish_call(run(EML_RUNS(jit::length_of), kInts, {value}));
 }
@@ -262,13 +260,7 @@ void Builder::attempt_method(const rt::Builtin& builtin, const Arguments& argume
     return finish_call(constant(Value::none()));
   }
   if (builtin.owner == &rt::list_type && name == "pop" && count == 1) return attempt(false, [&] { attempt_pop(self); });
-  if (builtin.owner == &rt::str_type && count == 1 &&
-      std::find(std::begin(kCharacterMethods), std::end(kCharacterMethods), name) != std::end(kCharacterMethods)) {
-    attempt(false, [&] {
-      finish_call(look_up_character(self, name.starts_with("is") ? kBool : kStr,
-                                    [&](Value character) { return builtin.definition->function({&character, 1}); }));
-    });
-  }
+  if (builtin.owner == &rt::str_type) attempt_text_method(*builtin.definition, arguments);
 }
 
 }  // namespace eml::jit

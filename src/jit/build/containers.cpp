@@ -83,6 +83,19 @@ Node* Builder::fresh_dict(Node* dict) {
   return dict->is(Op::New) && dict->types == kDict && !dict->has(Node::kEscaped) ? dict : nullptr;
 }
 
+// Subclasses of dict are often made for missing keys. If this cannot call `__missing__`, the path goes on.
+void Builder::call_missing(Node* dict, Type* type) {
+  const Value* method = rt::find_in_type(type, EML_NAME("__missing__"));
+  if (method == nullptr || !is_reachable() || !assume_attribute(type, EML_NAME("__missing__"))) return;
+  if (method->is_exactly<vm::Function>()) {
+    call_function(constant_target(*method), {{dict, third()}}, Continuation::Write);
+  } else if (rt::type_of(*method) == &rt::method_descriptor_type &&
+             rt::is_subtype(type, method->as<rt::Builtin>()->owner) &&
+             method->as<rt::Builtin>()->definition->name == "__missing__") {
+    call_builtin(*method->as<rt::Builtin>(), {{dict, third()}}, true);
+  }
+}
+
 void Builder::lower_get_item() {
   const TypeSet containers = expected_of(1, second());
   const TypeSet keys = expected_of(2, third());
@@ -109,17 +122,21 @@ void Builder::lower_get_item() {
                              subject->spec.get_item == rt::tuple_type.spec.get_item &&
                              assume_attribute(subject, EML_NAME("__getitem__"));
   TypeSet handled = (keys == kSmall ? kList | kTuple | kStr | kBytes : 0) | (has_plain_keys ? kDict : 0);
-  if (is_dict_like || is_tuple_like || (keys == kSmall && subject == &rt::bytearray_type)) handled |= kOtherObject;
+  const bool is_packed = keys == kSmall && expects_packed(containers);
+  if (is_dict_like || is_tuple_like || is_packed || (keys == kSmall && subject == &rt::bytearray_type))
+    handled |= kOtherObject;
   for_types(containers, handled, [&](TypeSet type) {
+    if (type == kOtherObject && is_packed)
+      return finish(answer(!is_same(load(packed_place(second(), third()), kSmall), small(0))));
     if (type == kDict || (type == kOtherObject && is_dict_like)) {
       Path missing;
-      finish(load(find_key(check_dict(second(), type), third(), keys, missing)));
+      Node* dict = check_dict(second(), type);
+      finish(load(find_key(dict, third(), keys, missing)));
       path_ = std::move(missing);
       if (is_reachable()) graph_.place(path_.block);
       if (type == kDict && is_expected(&rt::key_error))
         return throw_to_handler(new_exception(&rt::key_error, {third()}), &rt::key_error, true);
-      // These are made for missing keys, so the path goes on to the general form.
-      return type == kDict ? miss() : void();
+      return type == kDict ? miss() : call_missing(dict, subject);
     }
     Node* sequence = type == kOtherObject ? check_class(second(), subject) : check_types(second(), type);
     if (type == kOtherObject && !is_tuple_like) {
@@ -163,8 +180,9 @@ void Builder::lower_set_item() {
       subject_acts_as_dict([](const rt::TypeSpec& spec) { return spec.set_item == rt::dict_type.spec.set_item; },
                            "__setitem__");
   const bool is_bytes = keys == kSmall && subject == &rt::bytearray_type && expected_of(2, third()) == kSmall;
-  const TypeSet handled =
-      (keys == kSmall ? kList : 0) | (has_plain_keys ? kDict : 0) | (is_dict_like || is_bytes ? kOtherObject : 0);
+  const bool is_packed = keys == kSmall && expects_packed(containers) && expected_of(2, third()) == kBool;
+  const TypeSet handled = (keys == kSmall ? kList : 0) | (has_plain_keys ? kDict : 0) |
+                          (is_dict_like || is_bytes || is_packed ? kOtherObject : 0);
   for_types(containers, handled, [&](TypeSet type) {
     if (type == kList) {
       Node* list = check_types(first(), kList);
@@ -172,6 +190,9 @@ void Builder::lower_set_item() {
       if (root_of(list)->is(Op::New)) root_of(list)->flags |= Node::kEscaped;
       if (index->is_constant()) list = narrowed(list, kList);
       replace_in({load_word(list, kListStorage, kListHeads), 0, kListItems, index}, third(), feedback().operands[2]);
+    } else if (type == kOtherObject && is_packed) {
+      const Place place = packed_place(first(), second());
+      store(place, as_int(third(), kBool));
     } else if (type == kOtherObject && is_bytes) {
       Node* bytes = check_class(first(), subject);
       Node* index =

@@ -7,8 +7,7 @@ namespace eml::jit {
 namespace {
 
 constexpr TypeSet kSequences = kList | kTuple | kStr;
-constexpr TypeSet kIterators = kHolders & ~(kSequences | kDict);
-constexpr int64_t kWordsInEntry = sizeof(rt::DictEntry) / sizeof(Value);
+constexpr TypeSet kOtherSources = kHolders & ~(kSequences | kDict);
 
 }  // namespace
 
@@ -105,6 +104,14 @@ void Builder::next_in_sequence(TypeSet type) {
   finish();
 }
 
+// The key and, if it is wanted, the value. It checks that the entry has not been removed.
+std::pair<Node*, Node*> Builder::entry_at(Node* dict, Node* position, bool wants_value) {
+  Node* entries = load_word(dict, kDictEntries, kTables);
+  Node* index = narrowed(emit(Op::Multiply, Form::Tagged, kSmall, {position, small(kWordsInEntry)}), kSmall);
+  Node* key = check_types(load({entries, kEntryKey, kTables, index}, kAnyType), kAnyValue);
+  return {key, wants_value ? load({entries, kEntryValue, kDictValues, narrowed(index, kSmall)}) : nullptr};
+}
+
 // Whatever is unusual, such as a removed entry or a dict that has changed, is left to the general step.
 void Builder::next_in_dict() {
   const Instruction& current = instruction();
@@ -119,12 +126,9 @@ void Builder::next_in_dict() {
   position = branch({Test::Less, position, load_count(dict, kDictUsed, kTables)}, ended);
   end_of_loop(std::move(ended));
   check(!is_same(ints(Op::ShiftRight, progress, vm::kDictSeenShift), size));
-  Node* entries = load_word(dict, kDictEntries, kTables);
-  Node* index = narrowed(ints(Op::Multiply, position, kWordsInEntry), kSmall);
-  Node* key = check_types(load({entries, kEntryKey, kTables, index}, kAnyType), kAnyValue);
   const bool is_pair = current.opcode() == Opcode::ForPair;
   const bool wants_value = is_pair || static_cast<vm::LoopShape>(current.d) == vm::LoopShape::DictValues;
-  Node* value = wants_value ? load({entries, kEntryValue, kDictValues, narrowed(index, kSmall)}) : nullptr;
+  const auto [key, value] = entry_at(dict, position, wants_value);
   write(current.b + 1, ints(Op::Add, progress, (int64_t{1} << vm::kDictSeenShift) + 1));
   write(current.c, is_pair || !wants_value ? key : value);
   if (is_pair) write(current.c + 1, value);
@@ -135,13 +139,15 @@ void Builder::lower_next() {
   const Instruction& current = instruction();
   const TypeSet sources = expected_of(0, read(current.b));
   const bool is_pair = current.opcode() == Opcode::ForPair;
-  for_types(sources, is_pair ? kDict : kSmall | kSequences | kDict, [&](TypeSet type) {
+  const TypeSet handled = is_pair ? kDict : kSmall | kSequences | kDict;
+  for_types(sources, handled, [&](TypeSet type) {
     type == kSmall ? next_in_range() : type == kDict ? next_in_dict() : next_in_sequence(type);
   });
+  if ((sources & kOtherObject) != 0) attempt_iterator(is_within(sources, handled | kOtherObject));
   if (!is_pair) attempt_special(EML_NAME("__next__"), {read(current.b)}, sources, Continuation::Item);
-  if (!is_pair && (sources & kIterators) != 0) {
-    attempt(is_within(sources, kIterators | kSmall | kSequences | kDict) && (sources & (kDict | kStr)) == 0, [&] {
-      Node* iterator = check_types(read(current.b), sources & kIterators);
+  if (!is_pair && (sources & kOtherSources) != 0) {
+    attempt(is_within(sources, kOtherSources | kSmall | kSequences | kDict) && (sources & (kDict | kStr)) == 0, [&] {
+      Node* iterator = check_types(read(current.b), sources & kOtherSources);
       Node* item =
           run(iterator->types == kGenerator ? routine("next_of_generator", next_of_generator, Routine::Manner::RunsCode)
                                             : EML_RUNS(rt::next_item),

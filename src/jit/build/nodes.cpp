@@ -146,7 +146,7 @@ Node* NodeEmitter::narrow_by(const Question& question, Node* node) {
   if (question.test == Test::Types)
     node->types &= static_cast<TypeSet>(question.negated ? ~question.immediate : question.immediate);
   if (question.test == Test::Same && !question.negated && node->form == Form::Tagged)
-    node->types &= question.right->types;
+    node->types &= types_ever(question.right->types);
   append(node);
   const bool is_repeat = question.test == Test::Holds && question.left->is_alias() &&
                          reinterpret_cast<int64_t>(known_word(question.left, question.offset)) == question.immediate;

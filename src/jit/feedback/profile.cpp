@@ -99,6 +99,14 @@ void observe_call(Feedback& feedback, const Value* window, size_t count) {
   if (count == 1 && *callee == vm::known_builtin(vm::KnownBuiltin::Len)) warm_up_method(window[2], EML_NAME("__len__"));
 }
 
+void observe_iterator(Feedback& feedback, Value source) {
+  if (type_set_of(source) != kOtherObject) return;
+  CallFeedback& call = note_arguments(feedback, nullptr, 0);
+  std::vector<IteratorPart> parts = parts_of_iterator(source);
+  call.has_other_iterators |= parts.empty() || (!call.iterator.empty() && call.iterator != parts);
+  call.iterator = std::move(parts);
+}
+
 void observe_loop(Code* code, const vm::Entry& entry, const Value* registers) {
   std::vector<TypeSet>& seen = code->profile->of(entry).registers;
   seen.resize(static_cast<size_t>(entry.saved));
@@ -160,7 +168,7 @@ void observe_operands(Code* code, const Instruction& instruction, const Value* r
     case SumAdd: return note_run(instruction.a, 1);
     case AddNext: return note_run(instruction.a, 2);
     case ForNext: observe_subject(feedback, instruction, registers[instruction.b]); [[fallthrough]];
-    case ForPair:
+    case ForPair: observe_iterator(feedback, registers[instruction.b]); [[fallthrough]];
     case SumEnd: return note_run(instruction.b, 1);
     case AddLast: return note_run(instruction.b, 2);
     case SetItem: return observe_operator(feedback, instruction, operand(0), operand(1));
@@ -210,7 +218,7 @@ uint32_t knowledge_of(Origin origin) {
                        feedback.passes_exception + (feedback.raised.only() != nullptr);
   if (const CallFeedback* call = feedback.call.get()) {
     knowledge += static_cast<uint32_t>(call->callees.size()) + call->has_other_functions + call->has_other_callees +
-                 call->head + call->has_other_shapes + call->has_other_names;
+                 call->head + call->has_other_shapes + call->has_other_names + call->has_other_iterators;
     for (const TypeSet types : call->arguments) knowledge += types;
   }
   if (instruction.opcode() >= Opcode::GetAttribute && instruction.opcode() <= Opcode::LoadSuper) {

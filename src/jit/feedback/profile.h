@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "jit/feedback/effects.h"
+#include "jit/feedback/iterators.h"
 #include "jit/ir/node.h"
 #include "vm/interpreter/frame.h"
 
@@ -47,6 +48,9 @@ struct CallFeedback {
   rt::Ref name;
   bool has_other_shapes = false;
   bool has_other_names = false;
+  // For a loop, which calls `__next__`: what its iterator is made of, while that is always the same.
+  std::vector<IteratorPart> iterator;
+  bool has_other_iterators = false;
   std::array<TypeSet, kMostArguments> arguments{};  // from the callee or receiver
 };
 

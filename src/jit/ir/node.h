@@ -55,7 +55,7 @@ struct Node;
   X(Settle)         /* an instruction has ended, and the frames have let go of the inputs, in this order */        \
   X(Retain) X(Release)                                                                                             \
   X(Jump) X(Branch) X(Exit)                                                                                        \
-  X(Return)         /* input 0, letting go of the others; `immediate` is Outcome::next */
+  X(Return)         /* input 0, letting go of the others; `immediate` is NativeExit::next    */
 
 enum class Op : uint8_t {
 #define EML_OPERATION(name) name,
@@ -99,7 +99,8 @@ inline constexpr Regions kListItems = 1 << 5;
 inline constexpr Regions kTables = 1 << 6;  // the keys and sizes of dicts and sets
 inline constexpr Regions kDictValues = 1 << 7;
 inline constexpr Regions kRawBytes = 1 << 8;
-inline constexpr Regions kVolatile = 1 << 9;  // is read afresh every time
+inline constexpr Regions kIterators = 1 << 9;
+inline constexpr Regions kVolatile = 1 << 10;  // is read afresh every time
 inline constexpr Regions kAllRegions = 2 * kVolatile - 1;
 
 // A function of the runtime. It borrows its arguments unless the node says otherwise, and its result is owned.

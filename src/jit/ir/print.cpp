@@ -12,8 +12,8 @@ namespace {
 constexpr std::array kOpNames = {EML_OPERATIONS(EML_TEXT)};
 constexpr std::array kTestNames = {EML_TESTS(EML_TEXT)};
 #undef EML_TEXT
-constexpr std::array kRegionNames = {"globals", "cells",  "slots",  "shapes", "heads",
-                                     "items",   "tables", "values", "bytes",  "volatile"};
+constexpr std::array kRegionNames = {"globals", "cells",  "slots", "shapes",    "heads",   "items",
+                                     "tables",  "values", "bytes", "iterators", "volatile"};
 constexpr std::array kReasonNames = {"leave",           "unreached",  "guard",   "overflow", "heap float",
                                      "replaces object", "loop entry", "hoisted", "raise"};
 constexpr int64_t kLeastAddress = 1 << 20;

@@ -55,7 +55,7 @@ std::optional<bool> decide_plainly(const Node* node) {
   Node* right = root_of(node->inputs[1]);
   if (node->test == Test::Same || node->test == Test::SameText) {
     if (left == right) return true;
-    if (left->form == Form::Tagged && (node->inputs[0]->types & node->inputs[1]->types) == 0) return false;
+    if (left->form == Form::Tagged && (node->inputs[0]->types & types_ever(node->inputs[1]->types)) == 0) return false;
   }
   if (!left->is_constant() || !right->is_constant()) return {};
   switch (node->test) {

@@ -47,6 +47,12 @@ inline constexpr TypeSet kHolders = kCounted & ~kLeaves;
 
 constexpr bool is_within(TypeSet types, TypeSet allowed) { return (types & ~allowed) == 0; }
 
+// What the same object may be at another time: a list is unpacked, and a dict becomes or stops being a namespace.
+constexpr TypeSet types_ever(TypeSet types) {
+  constexpr TypeSet kChanging = kList | kDict;
+  return types | ((types & kOtherObject) != 0 ? kChanging : 0) | ((types & kChanging) != 0 ? kOtherObject : 0);
+}
+
 TypeSet type_set_of(Value value);
 // For a single type that is counted, other than kOtherObject.
 rt::Kind exact_kind_of(TypeSet type);

@@ -249,7 +249,7 @@ void reserve_for_exits() {
   if (revealed.capacity() < revealed.size() + kSpareRecords) revealed.reserve(2 * (revealed.size() + kSpareRecords));
 }
 
-Outcome take_exit(Site* site, SavedRegisters* saved, Frame* frame) noexcept {
+vm::NativeExit take_exit(Site* site, SavedRegisters* saved, Frame* frame) noexcept {
   Unit& unit = *site->unit;
   saved->stack_bytes = static_cast<uint64_t>(unit.stack_bytes);
   ++unit.pins;

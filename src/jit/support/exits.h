@@ -18,16 +18,10 @@ struct SavedRegisters {
 inline constexpr int32_t kWorkAreaWord = 0;
 inline constexpr int32_t kFrameWord = 1;
 
-// What a unit returns. One that runs a whole call sets only `value`.
-struct Outcome {
-  Value value;
-  vm::Instruction* next;
-};
-
 // Revealing a frame cannot fail, so the memory for it is taken when a unit is installed.
 void reserve_for_exits();
 // Rebuilds the frames, and runs those of inlined calls to their end; and the frame itself if the unit runs a call.
-Outcome take_exit(Site* site, SavedRegisters* saved, vm::Frame* frame) noexcept;
+vm::NativeExit take_exit(Site* site, SavedRegisters* saved, vm::Frame* frame) noexcept;
 // Destroys an object where finalizers may run, and says whether the code must now leave.
 bool destroy_at_site(Site* site, SavedRegisters* saved, vm::Frame* frame, Value object) noexcept;
 // Must precede anything that could look at frames in the middle of that. The code then leaves.

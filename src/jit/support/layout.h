@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/containers/iterators.h"
 #include "runtime/containers/sequences.h"
 #include "runtime/containers/set.h"
 #include "runtime/numbers/numbers.h"
@@ -55,12 +56,22 @@ inline constexpr int32_t kCodeArity = offsetof(vm::Code, simple_arity);
 inline constexpr int32_t kRangeStart = offsetof(rt::Range, start);
 inline constexpr int32_t kRangeStop = offsetof(rt::Range, stop);
 inline constexpr int32_t kRangeStep = offsetof(rt::Range, step);
+inline constexpr int32_t kIteratorSource = offsetof(rt::SequenceIterator, sequence);
+inline constexpr int32_t kIteratorIndex = offsetof(rt::SequenceIterator, index);
+static_assert(kIteratorSource == offsetof(rt::DictIterator, dict) &&
+              kIteratorIndex == offsetof(rt::DictIterator, position));
+inline constexpr int32_t kIteratorExpectedSize = offsetof(rt::DictIterator, expected_size);
+inline constexpr int32_t kIteratorLeft = offsetof(rt::DictIterator, left);
+inline constexpr int32_t kEnumerateIterator = offsetof(rt::Enumerate, iterator);
+inline constexpr int32_t kEnumerateIndex = offsetof(rt::Enumerate, index);
+inline constexpr int32_t kZipIterators = offsetof(rt::Parallel, iterators);
 inline constexpr int32_t kTypeTruth = offsetof(rt::Type, spec.truth);
 inline constexpr int32_t kTypeInitialize = offsetof(rt::Type, spec.initialize);
 inline constexpr int32_t kTypeLength = offsetof(rt::Type, spec.length);
 #pragma GCC diagnostic pop
 
 inline constexpr int32_t kWordBytes = sizeof(rt::Value);
+inline constexpr int64_t kWordsInEntry = sizeof(rt::DictEntry) / kWordBytes;
 inline constexpr int32_t kFrameRegisters = sizeof(vm::Frame);
 
 static_assert(sizeof(rt::DictEntry) == 24 && sizeof(rt::CharacterStr) == 32);

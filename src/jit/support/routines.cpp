@@ -18,7 +18,7 @@ namespace {
 using rt::BinaryOp, rt::Dict, rt::List, rt::Str, rt::Tuple;
 
 // What the runtime would raise is left for the interpreter to raise.
-Ref unless_raised(Ref result) {
+[[gnu::always_inline]] inline Ref unless_raised(Ref result) {
   if (!result) rt::take_exception();
   return result;
 }
@@ -120,6 +120,10 @@ Value order_texts(Value left, Value right) noexcept {
 Value text_contains(Value text, Value part) noexcept {
   return Value::boolean(rt::str_contains(text.as<Str>(), part.as<Str>()));
 }
+Ref call_text_method(rt::NativeFunction method, const Value* values, size_t count) {
+  return unless_raised(method({values, count}));
+}
+
 Ref join_texts(const Value* texts, size_t count) { return rt::str_concat_all(texts, count); }
 
 Value grow(Value left, Value right, char* holder, int64_t offset) {
@@ -213,6 +217,11 @@ Value add_item(Value list, Value item, uint32_t other_holders) {
 uintptr_t find_entry(Value dict, Value key) noexcept {
   const std::optional<rt::DictEntry*> entry = rt::dict_find_plain(dict.as<Dict>(), key);
   return entry ? reinterpret_cast<uintptr_t>(*entry) : kUnsure;
+}
+
+uintptr_t find_text_entry(Value dict, Value key) noexcept {
+  if ((dict.object()->flags & Dict::kOtherKeys) != 0) return find_entry(dict, key);
+  return reinterpret_cast<uintptr_t>(rt::dict_find_str(dict.as<Dict>(), key.as<Str>()));
 }
 
 Value insert_entry(Value dict, Value key, Value value) {

@@ -55,6 +55,7 @@ Ref sum_total(const Value* sum, size_t count);
 bool texts_equal(Value left, Value right) noexcept;
 Value order_texts(Value left, Value right) noexcept;
 Value text_contains(Value text, Value part) noexcept;
+Ref call_text_method(rt::NativeFunction method, const Value* values, size_t count);
 Ref join_texts(const Value* texts, size_t count);
 // Two strings or two lists, joined. It takes over `left`, which grows in place if nothing else holds it but, unless
 // `holder` is null, the place at `offset` from that.
@@ -78,6 +79,7 @@ Value add_item_held(Value list, Value item) {
 
 inline constexpr uintptr_t kUnsure = 1;
 uintptr_t find_entry(Value dict, Value key) noexcept;  // see Op::Find
+uintptr_t find_text_entry(Value dict, Value key) noexcept;
 // Adds a key that find_entry() has found missing.
 Value insert_entry(Value dict, Value key, Value value);
 // These give a bool.

@@ -56,7 +56,7 @@ void Unit::install() {
 
 void Unit::retire() {
   if (std::exchange(is_retired_, true)) return;
-  entry->native = nullptr;
+  entry->native = entry->resumption = nullptr;
   start_waiting(code, *entry);
   if (is_call) code->call_target = nullptr;
   retired_units().push_back(this);

@@ -85,7 +85,7 @@ class Unit final : rt::Watcher {
   const bool is_call;  // it runs a whole call, whose frame has only its parameters filled
 
   std::span<uint8_t> machine_code;
-  const void* start = nullptr;  // past the checks that calls from machine code need
+  const void* start = nullptr;  // past the checks that Tier::run makes itself
   int32_t stack_bytes = 0;
   int32_t work_bytes = 0;
   int32_t inline_depth = 0;

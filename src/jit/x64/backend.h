@@ -7,11 +7,9 @@
 namespace eml::jit {
 
 bool has_backend();
-// Gives the unit its machine code and tables. False if the system refuses executable memory.
+// Gives the unit its machine code and tables, and sets vm::Tier::enter. False if the system refuses executable memory.
 // With `fails_guards`, a guard also fails whenever guards_until_failure runs out.
 bool emit_machine_code(Graph& graph, Unit& unit, bool fails_guards);
-Outcome enter_machine_code(vm::Frame* frame, const void* start);
-Value call_machine_code(vm::Frame* frame, const void* target);
 
 extern constinit int32_t guards_until_failure;
 

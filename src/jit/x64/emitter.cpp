@@ -53,8 +53,22 @@ void Emitter::lay_out() {
   unit_.stack_bytes = (array_offset_ + static_cast<int32_t>(most_gathered) * kWordBytes) | kWordBytes;
 }
 
-// For calls from machine code. Whatever is amiss, the interpreter sees to it.
+// Whatever is amiss, the interpreter sees to it.
 void Emitter::emit_prologue() {
+  if (unit_.entry->place == vm::Entry::Place::Resume && unit_.inline_depth != 0) {
+    const Label refused = a_.new_label();
+    a_.move(Rax, absolute(&rt::state.stack_top));
+    a_.compute(Arithmetic::Add, Rax, unit_.work_bytes);
+    a_.compare(Rax, absolute(&rt::state.stack_end));
+    a_.jump_if(Condition::AboveEqual, refused);
+    a_.compare(absolute(&rt::state.calls_left), unit_.inline_depth);
+    a_.jump_if(Condition::Less, refused);
+    aside(refused, [&] {
+      a_.move(Rax, static_cast<int64_t>(Value::none().bits()));
+      a_.move(Rdx, reinterpret_cast<int64_t>(&unit_.code->instructions[unit_.entry->target]));
+      a_.ret();
+    });
+  }
   if (!unit_.is_call) return;
   a_.load_address(Rax, in_work_area(unit_.work_bytes, Rax));
   a_.compare(Rax, absolute(&rt::state.stack_limit));

@@ -76,9 +76,9 @@ class Emitter {
   void aside(Label start, FunctionRef<void()> body);
   // With its arguments in rcx and rdx.
   template <class Function>
-  void call_aside(Function* function, const std::array<const void*, 2>& stub = stubs().call) {
+  void call_aside(Function* function) {
     a_.move(Gp::Rax, reinterpret_cast<int64_t>(function));
-    a_.call(stub[placement().holds_vectors ? 1 : 0]);
+    a_.call(stubs().call[placement().holds_vectors ? 1 : 0]);
   }
   void exit_if_absent(Gp value);
 

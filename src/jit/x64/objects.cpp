@@ -135,7 +135,7 @@ void Emitter::emit_find() {
   const auto search = [&] {
     a_.move(Rcx, dict);
     a_.move(Rdx, key);
-    call_aside(find_entry);
+    call_aside(key_types == kStr ? find_text_entry : find_entry);
   };
   if (key_types != kSmall && key_types != kStr) {
     search();
@@ -250,9 +250,9 @@ void Emitter::emit_release() {
       a_.move(Rax, value);
       a_.call(stubs().destroy_leaf[placement().holds_vectors ? 1 : 0]);
     } else {
-      a_.move(Rcx, value);
-      a_.load_address(Rdx, in_work_area(unit_.work_bytes, Rdx));
-      call_aside(destroy_unseen, stubs().call_with_frame);
+      a_.move(Rax, value);
+      a_.load_address(Rcx, in_work_area(unit_.work_bytes, Rcx));
+      a_.call(stubs().destroy_unseen[placement().holds_vectors ? 1 : 0]);
     }
     a_.jump(done);
   });

@@ -4,6 +4,7 @@
 #include "jit/support/layout.h"
 #include "jit/x64/backend.h"
 #include "jit/x64/registers.h"
+#include "vm/interpreter/core.h"
 
 namespace eml::jit::x64 {
 namespace {
@@ -70,6 +71,18 @@ void emit_exit(Assembler& a, Label once_saved) {
   a.ret();
 }
 
+// Frees the cell of the object in rax, whose size class is in rdx, and returns.
+void emit_free_cell(Assembler& a, bool is_tracked) {
+  const size_t lists = offsetof(rt::State, free_cells) + (is_tracked ? sizeof(rt::state.free_cells[0]) : 0);
+  const Operand free_list = at(kState, Rdx, 3, static_cast<int64_t>(lists));
+  a.compute(Arithmetic::Subtract, Rax, 1);
+  a.move(Rcx, free_list);
+  a.store(at(Rax, offsetof(rt::FreeCell, header)), 0);
+  a.store(at(Rax, offsetof(rt::FreeCell, next)), Rcx);
+  a.store(free_list, Rax);
+  a.ret();
+}
+
 // Returns at once if the object in rax holds nothing and is a pooled cell. Otherwise it has changed only rdx.
 void emit_free_leaf(Assembler& a) {
   if (!rt::kPooled) return;
@@ -81,18 +94,50 @@ void emit_free_leaf(Assembler& a) {
   a.move(Rdx, at(Rax, kSizeClass - 1), Size::Byte);
   a.test(Rdx, Rdx, Size::Half);
   a.jump_if(Condition::Equal, other);
-  const Operand free_list = at(kState, Rdx, 3, offsetof(rt::State, free_cells));
-  a.compute(Arithmetic::Subtract, Rax, 1);
-  a.move(Rcx, free_list);
-  a.store(at(Rax, offsetof(rt::FreeCell, header)), 0);
-  a.store(at(Rax, offsetof(rt::FreeCell, next)), Rcx);
-  a.store(free_list, Rax);
-  a.ret();
+  emit_free_cell(a, false);
+  a.bind(other);
+}
+
+// Likewise for a tuple whose items all live on. At the first that would not, the tuple is left without those after it.
+void emit_free_tuple(Assembler& a) {
+  if (!rt::kPooled) return;
+  const Label other = a.new_label();
+  const Label next = a.new_label();
+  const Label emptied = a.new_label();
+  const Label is_last_holder = a.new_label();
+  a.compare(at(Rax, kExactKind - 1), static_cast<int32_t>(rt::Kind::Tuple), Size::Byte);
+  a.jump_if(Condition::NotEqual, other);
+  a.compare(at(Rax, kFlags - 1), rt::Object::kTracked, Size::Byte);
+  a.jump_if(Condition::NotEqual, other);
+  a.compare(at(Rax, kSizeClass - 1), 0, Size::Byte);
+  a.jump_if(Condition::Equal, other);
+  a.push(Rcx);
+  a.move(Rcx, at(Rax, kLength - 1), Size::Half);
+  a.bind(next);
+  a.compute(Arithmetic::Subtract, Rcx, 1);
+  a.jump_if(Condition::Below, emptied);
+  a.move(Rdx, at(Rax, Rcx, 3, kTupleItems - 1));
+  a.compute(Arithmetic::Subtract, Rdx, 1);
+  a.test_byte(Rdx, 7);
+  a.jump_if(Condition::NotEqual, next);
+  a.compare(at(Rdx, kReferences), 1, Size::Half);
+  a.jump_if(Condition::Equal, is_last_holder);
+  a.compute(Arithmetic::Subtract, at(Rdx, kReferences), 1, Size::Half);
+  a.jump(next);
+  a.bind(emptied);
+  a.pop(Rcx);
+  a.move(Rdx, at(Rax, kSizeClass - 1), Size::Byte);
+  emit_free_cell(a, true);
+  a.bind(is_last_holder);
+  a.compute(Arithmetic::Add, Rcx, 1);
+  a.store(at(Rax, kLength - 1), Rcx, Size::Half);
+  a.pop(Rcx);
   a.bind(other);
 }
 
 void emit_destroy(Assembler& a, bool with_vectors, Label exit) {
   emit_free_leaf(a);
+  emit_free_tuple(a);
   save(a, true, with_vectors);
   a.store(saved(Rcx), Rcx);
   pass_site(a, Rcx);
@@ -111,9 +156,6 @@ void emit_call(Assembler& a, bool with_vectors, bool passes_frame) {
   a.call(Rax);
   restore_and_return(a, with_vectors);
 }
-
-// Stubs::enter, to be read with no check that it has been made.
-constinit const void* enter_stub = nullptr;
 
 Stubs make_stubs() {
   Assembler a;
@@ -141,13 +183,18 @@ Stubs make_stubs() {
     emit_call(a, i == 1, false);
     begin(made.call[i]);
     emit_call(a, i == 1, false);
-    begin(made.call_with_frame[i]);
+    begin(made.destroy_unseen[i]);
+    emit_free_leaf(a);
+    emit_free_tuple(a);
+    a.move(Rdx, Rcx);
+    a.move(Rcx, Rax);
+    a.move(Rax, reinterpret_cast<int64_t>(destroy_unseen));
     emit_call(a, i == 1, true);
   }
   const std::span<uint8_t> memory = make_executable(a.size(), [&](uint8_t* start) { a.copy_to(start); });
   if (memory.empty()) return {};
   for (const auto& [address, offset] : offsets) *address = memory.data() + offset;
-  enter_stub = made.enter;
+  vm::core.tier.enter = reinterpret_cast<decltype(vm::Tier::enter)>(const_cast<void*>(made.enter));
   return made;
 }
 
@@ -168,14 +215,6 @@ bool has_backend() {
 #else
   return false;
 #endif
-}
-
-Outcome enter_machine_code(vm::Frame* frame, const void* start) {
-  return reinterpret_cast<Outcome (*)(vm::Frame*, const void*)>(const_cast<void*>(x64::enter_stub))(frame, start);
-}
-
-Value call_machine_code(vm::Frame* frame, const void* target) {
-  return reinterpret_cast<Value (*)(vm::Frame*, const void*)>(const_cast<void*>(x64::enter_stub))(frame, target);
 }
 
 }  // namespace eml::jit

@@ -17,10 +17,10 @@ struct Stubs {
   std::array<const void*, 2> destroy{};
   // Called with a dead object in rax that holds nothing.
   std::array<const void*, 2> destroy_leaf{};
+  // Called with a dead object in rax, and in rcx the end of the frames that are in use.
+  std::array<const void*, 2> destroy_unseen{};
   // Calls rax with the arguments rcx, rdx, or xmm0, xmm1. Only scratch registers change.
   std::array<const void*, 2> call{};
-  // As `call`, with the frame as the second argument and rdx as the third.
-  std::array<const void*, 2> call_with_frame{};
 };
 
 // They are made on first use. `enter` is null if the system refuses executable memory.

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "runtime/object/type.h"
+#include "runtime/containers/iterators.h"
 
 // The builtin functions, and the builtin iterators, on which itertools builds.
 namespace eml::rt {
@@ -10,25 +10,6 @@ namespace eml::rt {
 std::span<const MethodDef> object_builtins();
 std::span<const MethodDef> iteration_builtins();
 std::span<const MethodDef> text_builtins();
-
-struct Enumerate : Object {
-  Ref iterator;
-  Ref index;
-
-  void traverse(Visitor visitor) { visitor(iterator); }
-};
-
-// A zip, which has no function, or a map.
-struct Parallel : Object {
-  Ref function;
-  Ref iterators;  // a Tuple
-  bool strict = false;
-
-  void traverse(Visitor visitor) {
-    visitor(function);
-    visitor(iterators);
-  }
-};
 
 // An iterator over another, with a function that picks or changes the items.
 struct Adapter : Object {

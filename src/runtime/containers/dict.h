@@ -65,7 +65,7 @@ void dict_reserve(Dict* dict, size_t count);
 Result<DictEntry*> dict_find(Dict* dict, Value key);
 Result<DictEntry*> dict_find(Dict* dict, Value key, int64_t hash);
 // These two never fail or run the program's code: they see only keys of the same type.
-DictEntry* dict_find_str(const Dict* dict, Str* key);
+DictEntry* dict_find_str(const Dict* dict, Str* key) noexcept;
 DictEntry* dict_find_small(const Dict* dict, Value key);
 Result<int64_t> hash_dict_key(Value key);
 

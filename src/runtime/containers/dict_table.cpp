@@ -102,15 +102,30 @@ void free_table(DictEntry* entries, size_t used, size_t bytes) {
   if (bytes != 0) free_buffer(entries, bytes);
 }
 
-// Keys are mostly short, and every string's cell has room for one whole word.
-[[gnu::always_inline]] inline bool is_same_text(const Str* left, const Str* right) {
-  if (left->length != right->length) return false;
-  if (left->length - 1 >= sizeof(uint64_t) || left->is_wide() || right->is_wide()) return str_equal(left, right);
-  uint64_t first = 0;
-  uint64_t second = 0;
-  std::memcpy(&first, left->narrow(), sizeof(first));
-  std::memcpy(&second, right->narrow(), sizeof(second));
-  return (first ^ second) << (64 - 8 * left->length) == 0;
+// False also where that takes more than three words to tell. Every string's cell has room for one.
+[[gnu::always_inline]] inline bool is_same_short_text(const Str* left, const Str* right) {
+  const size_t length = left->length;
+  if (length != right->length || length - 1 >= 24 || ((left->flags | right->flags) & Str::kWide) != 0) return false;
+  const auto difference_at = [&](size_t offset) {
+    uint64_t first = 0;
+    uint64_t second = 0;
+    std::memcpy(&first, left->narrow() + offset, sizeof(first));
+    std::memcpy(&second, right->narrow() + offset, sizeof(second));
+    return first ^ second;
+  };
+  if (length <= 8) return difference_at(0) << (64 - 8 * length) == 0;
+  return (difference_at(0) | difference_at(length / 2 - 4) | difference_at(length - 8)) == 0;
+}
+
+[[gnu::noinline]] DictEntry* find_any_str(const Dict* dict, Str* key) noexcept {
+  return probe_dict(dict, key->cached_hash, [&](const DictEntry& entry) {
+    return entry.hash == key->cached_hash && entry.key.is<Str>() && str_equal(entry.key.as<Str>(), key);
+  });
+}
+
+[[gnu::noinline]] DictEntry* find_unhashed_str(const Dict* dict, Str* key) noexcept {
+  compute_hash(key);
+  return dict_find_str(dict, key);
 }
 
 bool has_only_plain_keys(const Dict* dict) { return (dict->flags & Dict::kOtherKeys) == 0; }
@@ -161,12 +176,13 @@ Ref dict_copy(const Dict* dict) {
   return copy;
 }
 
-DictEntry* dict_find_str(const Dict* dict, Str* key) {
-  const int64_t hash = hash_str(key);
-  return probe_dict(dict, hash, [&](const DictEntry& entry) {
-    return entry.key == Value(key) ||
-           (entry.hash == hash && entry.key.is<Str>() && is_same_text(entry.key.as<Str>(), key));
-  });
+// It calls nothing but at its end, and so saves no registers.
+DictEntry* dict_find_str(const Dict* dict, Str* key) noexcept {
+  const int64_t hash = key->cached_hash;
+  if (hash == 0) return find_unhashed_str(dict, key);
+  DictEntry* entry = probe_dict(dict, hash, [&](const DictEntry& candidate) { return candidate.hash == hash; });
+  if (entry == nullptr || entry->key == Value(key)) return entry;
+  return entry->key.is<Str>() && is_same_short_text(entry->key.as<Str>(), key) ? entry : find_any_str(dict, key);
 }
 
 DictEntry* dict_find_small(const Dict* dict, Value key) {

@@ -2,6 +2,7 @@
 
 #include "runtime/containers/containers.h"
 #include "runtime/containers/iterators.h"
+#include "runtime/containers/packed_list.h"
 #include "runtime/containers/protocols.h"
 #include "runtime/containers/set_algebra.h"
 #include "runtime/core/prelude.h"
@@ -99,6 +100,10 @@ Ref list_concatenate(Value self, Value other) {
 Ref list_repeat(Value self, int64_t times) {
   const size_t size = repeated_size(self.as<List>()->size, times);
   Ref result = make_list_with_room(size);
+  if (size >= kLeastPacked && list_size(self) == 1 && self.as<List>()->items[0].is_bool()) {
+    fill_packed(result.as<List>(), self.as<List>()->items[0].is_true());
+    return result;
+  }
   if (size != 0) repeat_values(result.as<List>()->items, self.as<List>()->span(), times);
   result.as<List>()->size = static_cast<uint32_t>(size);
   return result;
@@ -123,6 +128,7 @@ Ref list_in_place(BinaryOp op, Value self, Value other) {
 }
 
 Ref list_get_item(Value self, Value key) {
+  if (const uint8_t* item = packed_item(self, key)) return make_bool(*item != 0);
   const auto* list = self.as<List>();
   if (!key.is<Slice>()) {
     const int64_t index = EML_TRY(resolve_index(self, key, "list"));
@@ -216,6 +222,10 @@ Status assign_slice(List* list, const Slice* slice, Value value) {
 }
 
 Status list_set_item(Value self, Value key, Value value) {
+  if (uint8_t* item = packed_item(self, key); item != nullptr && value.is_bool()) {
+    *item = value.is_true() ? 1 : 0;
+    return Ok{};
+  }
   auto* list = self.as<List>();
   if (key.is<Slice>()) return assign_slice(list, key.as<Slice>(), value);
   const int64_t index = EML_TRY(resolve_index(self, key, "list"));
@@ -385,7 +395,7 @@ constinit Type list_type{{
     .in_place_ops = op_mask(BinaryOp::Add, BinaryOp::Multiply),
     .concatenate = list_concatenate,
     .repeat = list_repeat,
-    .length = [](Value self) -> Result<int64_t> { return self.as<List>()->size; },
+    .length = [](Value self) -> Result<int64_t> { return list_size(self); },
     .get_item = list_get_item,
     .set_item = list_set_item,
     .contains = sequence_contains,

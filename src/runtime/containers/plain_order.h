@@ -30,6 +30,13 @@ inline void prefetch(Value value) {
   __builtin_prefetch(value.object() + 2);
 }
 
+// For a walk that is at `index`. The objects of a long list are often scattered, as after sorting.
+inline void prefetch_ahead(std::span<const Value> items, size_t index) {
+  constexpr size_t kLeastLong = 2048;
+  constexpr size_t kDistance = 8;
+  if (index >= kLeastLong && index + kDistance < items.size()) prefetch(items[index + kDistance]);
+}
+
 // `left < right`
 [[gnu::always_inline]] inline Verdict plain_less(Value left, Value right) {
   if (!compares_as_tuple(left) || !compares_as_tuple(right)) return scalar_less(left, right);

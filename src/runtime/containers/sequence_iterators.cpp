@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "runtime/containers/iterators.h"
+#include "runtime/containers/plain_order.h"
 #include "runtime/containers/protocols.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/object_model.h"
@@ -20,6 +21,7 @@ Ref next_stored(Value self) {
   if (!iterator->sequence->is_object()) return exhausted();
   const std::span<const Value> items = iterator->sequence.as<Sequence>()->span();
   if (static_cast<size_t>(iterator->index) >= items.size()) return finish(iterator);
+  if (Step > 0) prefetch_ahead(items, static_cast<size_t>(iterator->index));
   return items[std::exchange(iterator->index, iterator->index + Step)];
 }
 

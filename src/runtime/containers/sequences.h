@@ -26,6 +26,23 @@ struct Tuple : Object {
   }
 };
 
+// CPython's variant of xxHash. Programs see it through hash() and the order of sets.
+class TupleHash {
+ public:
+  void add(int64_t item_hash) { total_ = std::rotl(total_ + static_cast<uint64_t>(item_hash) * kPrime2, 31) * kPrime1; }
+  int64_t of_slice() const { return finish(total_); }
+  int64_t of_tuple(size_t size) const { return finish(total_ + (size ^ (kPrime5 ^ 3527539))); }
+
+ private:
+  static constexpr uint64_t kPrime1 = 11400714785074694791ULL;
+  static constexpr uint64_t kPrime2 = 14029467366897019727ULL;
+  static constexpr uint64_t kPrime5 = 2870177450012600261ULL;
+
+  static int64_t finish(uint64_t total) { return total == UINT64_MAX ? 1546275796 : static_cast<int64_t>(total); }
+
+  uint64_t total_ = kPrime5;
+};
+
 struct List : Object {
   static constexpr Kind kKind = Kind::List;
   // id() has seen it, so `xs = xs + [x]` may not grow it in place.

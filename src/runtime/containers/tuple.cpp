@@ -9,29 +9,20 @@
 namespace eml::rt {
 namespace {
 
-// CPython's variant of xxHash. Programs see it through hash() and the order of sets.
-constexpr uint64_t kPrime1 = 11400714785074694791ULL;
-constexpr uint64_t kPrime2 = 14029467366897019727ULL;
-constexpr uint64_t kPrime5 = 2870177450012600261ULL;
-
-Result<uint64_t> accumulate_hashes(std::span<const Value> values) {
-  uint64_t total = kPrime5;
+[[gnu::always_inline]] inline Result<TupleHash> accumulate_hashes(std::span<const Value> values) {
+  TupleHash total;
   for (const Value value : values) {
-    int64_t lane = 0;
     if (value.is_small()) {
-      lane = hash_small(value.as_small());
+      total.add(hash_small(value.as_small()));
     } else if (value.is_exactly<Str>()) {
-      lane = hash_str(value.as<Str>());
+      total.add(hash_str(value.as<Str>()));
     } else {
       EML_TRY(check_native_depth(" while hashing"));
-      lane = EML_TRY(hash_of(value));
+      total.add(EML_TRY(hash_of(value)));
     }
-    total = std::rotl(total + static_cast<uint64_t>(lane) * kPrime2, 31) * kPrime1;
   }
   return total;
 }
-
-int64_t finish_hash(uint64_t total) { return total == UINT64_MAX ? 1546275796 : static_cast<int64_t>(total); }
 
 Ref construct_tuple(Type* type, const Args& arguments) {
   if (type->spec.initialize == nullptr) EML_TRY(reject_keywords(arguments, "tuple"));
@@ -141,7 +132,7 @@ Ref tuple_from(Value iterable) {
 }
 
 Result<int64_t> hash_values(std::span<const Value> values) {
-  return finish_hash(EML_TRY(accumulate_hashes(values)) + (values.size() ^ (kPrime5 ^ 3527539)));
+  return EML_TRY(accumulate_hashes(values)).of_tuple(values.size());
 }
 
 Result<int64_t> hash_tuple(Value tuple) {
@@ -153,7 +144,7 @@ Result<int64_t> hash_tuple(Value tuple) {
 Result<int64_t> hash_slice(Value slice) {
   const auto* parts = slice.as<Slice>();
   const Value values[] = {parts->start, parts->stop, parts->step};
-  return finish_hash(EML_TRY(accumulate_hashes(values)));
+  return EML_TRY(accumulate_hashes(values)).of_slice();
 }
 
 constinit Type tuple_type{{

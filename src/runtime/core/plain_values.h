@@ -5,6 +5,7 @@
 #include "runtime/containers/containers.h"
 #include "runtime/containers/dict_probe.h"
 #include "runtime/containers/sequences.h"
+#include "runtime/core/operations.h"
 #include "runtime/numbers/numbers.h"
 #include "runtime/strings/str.h"
 
@@ -22,12 +23,13 @@ inline Likeness scalar_likeness(Value left, Value right) {
 }
 
 // As containers compare their items, so a value equals itself.
-inline Likeness plain_likeness(Value left, Value right) {
+[[gnu::always_inline]] inline Likeness plain_likeness(Value left, Value right) {
   if (!left.is_exactly<Tuple>() || !right.is_exactly<Tuple>()) return scalar_likeness(left, right);
   const Tuple* first = left.as<Tuple>();
   const Tuple* second = right.as<Tuple>();
   if (first->size != second->size) return Likeness::Unknown;
   for (uint32_t i = 0; i < first->size; ++i) {
+    if (first->items()[i] == second->items()[i]) continue;
     const Likeness likeness = scalar_likeness(first->items()[i], second->items()[i]);
     if (likeness != Likeness::Equal) return likeness;
   }
@@ -37,15 +39,27 @@ inline Likeness plain_likeness(Value left, Value right) {
 struct Set;
 std::optional<bool> set_contains_plain(const Set* set, Value key);
 
+[[gnu::always_inline]] inline std::optional<int64_t> plain_tuple_hash(Tuple* tuple) {
+  if (tuple->hash != Tuple::kUnhashed) return tuple->hash;
+  TupleHash total;
+  for (const Value item : tuple->span()) {
+    if (item.is_small()) {
+      total.add(hash_small(item.as_small()));
+    } else if (item.is_exactly<Str>()) {
+      total.add(hash_str(item.as<Str>()));
+    } else if (item.is_object()) {
+      return std::nullopt;
+    } else {
+      total.add(*hash_of(item));
+    }
+  }
+  return tuple->hash = total.of_tuple(tuple->size);
+}
+
 [[gnu::always_inline]] inline std::optional<int64_t> plain_hash(Value value) {
   if (value.is_small()) return hash_small(value.as_small());
   if (value.is_exactly<Str>()) return hash_str(value.as<Str>());
-  if (!value.is_exactly<Tuple>()) return std::nullopt;
-  if (value.as<Tuple>()->hash != Tuple::kUnhashed) return value.as<Tuple>()->hash;
-  for (const Value item : value.as<Tuple>()->span()) {
-    if (item.is_object() && !item.is_exactly<Str>()) return std::nullopt;
-  }
-  return *hash_tuple(value);
+  return value.is_exactly<Tuple>() ? plain_tuple_hash(value.as<Tuple>()) : std::nullopt;
 }
 
 // The entry, or null if the key is missing; nothing if only dict_find can tell.

@@ -3,11 +3,13 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "base/invariant.h"
 
 namespace eml::rt {
 
+struct List;
 struct Type;
 
 // How an object is laid out in memory. An instance of a subclass has the kind of its built-in base.
@@ -21,6 +23,7 @@ enum class Kind : uint8_t {
   Bytes,
   Tuple,
   List,
+  PackedList,  // only as Object::exact; see containers/packed_list.h
   Dict,
   Set,
   FrozenSet,
@@ -55,6 +58,9 @@ struct Object {
   uint8_t size_class;  // the cell's size in units of 16 bytes, or 0 for a large or static object
   Type* type;
 };
+
+// Gives a packed list the usual layout, in the buffer that it has.
+[[gnu::cold]] void unpack_list(Object* list) noexcept;
 
 // One machine word, which owns nothing (Ref does). The low bits say what it is:
 //   ..0  an int of 63 bits, doubled, so that adding and comparing need no decoding
@@ -116,10 +122,15 @@ class Value {
   }
   template <class T>
   bool is_exactly() const {
-    return is_object() && object()->exact == T::kKind;
+    return is_object() &&
+           (object()->exact == T::kKind || (T::kKind == Kind::List && object()->exact == Kind::PackedList));
   }
   template <class T>
   T* as() const {
+    if constexpr (std::is_same_v<std::remove_const_t<T>, List>) {
+      if (object()->exact == Kind::PackedList) [[unlikely]]
+        unpack_list(object());
+    }
     return static_cast<T*>(object());
   }
 

@@ -110,7 +110,9 @@ struct CachedSpec {
   size_t length = 0;
   FormatSpec spec;
 };
-constinit CachedSpec cached_specs[64];
+// Two to a place, the newer first, as a loop with a dozen specs would otherwise often have two that displace each
+// other.
+constinit CachedSpec cached_specs[64][2];
 
 using AppendBySpec = Status (*)(StrBuilder& out, Value value, const FormatSpec& spec);
 
@@ -118,11 +120,13 @@ using AppendBySpec = Status (*)(StrBuilder& out, Value value, const FormatSpec& 
                                                     const Str* text) {
   const bool is_short = text->length <= 8 && !text->is_wide();
   const uint64_t key = is_short ? short_word(text, text->length) : reinterpret_cast<uintptr_t>(text);
-  CachedSpec& entry = cached_specs[(key * 0x9E3779B97F4A7C15) >> 58];
+  auto& place = cached_specs[(key * 0x9E3779B97F4A7C15) >> 58];
+  const CachedSpec& entry = place[place[0].key == key ? 0 : 1];
   // A copy, because a __float__ can format too.
   if (entry.key == key && entry.length == text->byte_size()) return append(out, value, FormatSpec(entry.spec));
   const FormatSpec spec = EML_TRY(SpecParser(text).parse(value));
-  if (is_short || (text->length > 8 && (text->flags & Str::kInterned) != 0)) entry = {key, text->byte_size(), spec};
+  if (is_short || (text->length > 8 && (text->flags & Str::kInterned) != 0))
+    place[1] = std::exchange(place[0], {key, text->byte_size(), spec});
   return append(out, value, spec);
 }
 

@@ -73,6 +73,7 @@ void visit_parts(Object* object) {
     visit_values<Visit>(attributes->slots(), attributes->shape->capacity);
     if (object->kind == Kind::Instance) return;
   }
+  if (object->exact == Kind::PackedList) return;
   if (object->kind == Kind::List) {
     visit_values<Visit>(static_cast<List*>(object)->items, static_cast<List*>(object)->size);
   } else if (object->exact == Kind::Tuple) {

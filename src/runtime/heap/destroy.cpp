@@ -54,7 +54,7 @@ bool finalize(Object* object) {
 }
 
 [[gnu::always_inline]] inline void free_list_parts(List* list) {
-  release_all(list->items, list->size);
+  if (list->exact != Kind::PackedList) release_all(list->items, list->size);
   if (list->capacity != 0) free_buffer(list->items, list->capacity * sizeof(Value));
 }
 

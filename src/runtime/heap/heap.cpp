@@ -63,8 +63,9 @@ void map_chunk(Supply& from) {
   from.chunk_end = from.chunk_next + kChunk;
   if (lead != 0) munmap(mapped, lead);
   munmap(from.chunk_end, kHugePage - lead);
-  // The first chunk has small pages, so that a short run touches little.
-  if (from.blocks_mapped != 0) prefer_huge_pages(from.chunk_next, kChunk);
+  // The heap begins with small pages, so that a short run touches little.
+  const size_t small = from.blocks_mapped == 0 ? kHugePage : 0;
+  prefer_huge_pages(from.chunk_next + small, kChunk - small);
   from.blocks_mapped = blocks;
 }
 
@@ -145,7 +146,7 @@ LargeHeader* reallocate(LargeHeader* old, size_t bytes) {
   if (kPooled && bytes > old_bytes && bytes < (size_t{1} << 40)) make_way_for(bytes - old_bytes);
   auto* header = static_cast<LargeHeader*>(std::realloc(old, sizeof(LargeHeader) + bytes));
   if (header == nullptr) throw std::bad_alloc();
-  if (bytes >= 2 * kChunk) prefer_huge_pages(header, sizeof(LargeHeader) + bytes);
+  if (bytes >= kChunk) prefer_huge_pages(header, sizeof(LargeHeader) + bytes);
   header->bytes = bytes;
   heap_map().footprint -= old_bytes;
   account(bytes);

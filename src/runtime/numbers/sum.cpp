@@ -57,6 +57,7 @@ Status add_to_complex(Sum& sum, Value item) {
 }  // namespace
 
 Sum begin_sum(Value start) {
+  if (start.is_small()) return {start, Value::try_float(0), Value::small(static_cast<int64_t>(SumPhase::Int))};
   Sum sum;
   enter_phase(sum, start, SumPhase::Int);
   return sum;

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "runtime/containers/containers.h"
+#include "runtime/containers/plain_order.h"
 #include "runtime/core/prelude.h"
 #include "runtime/sorting/sorting.h"
 
@@ -54,7 +55,10 @@ Status sort_detached(List* list, Value key_function, bool reverse) {
   if (!is_absent_or_none(key_function)) {
     keys = make_list();
     list_reserve(keys.as<List>(), list->size);
-    for (const Value item : list->span()) list_append(keys.as<List>(), EML_TRY(call(key_function, {item})));
+    for (size_t i = 0; i < list->size; ++i) {
+      prefetch_ahead(list->span(), i);
+      list_append(keys.as<List>(), EML_TRY(call(key_function, {list->items[i]})));
+    }
   }
   // Reversing before and after keeps equal items in their order.
   const auto flip = [&](const List* items) {

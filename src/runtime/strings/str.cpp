@@ -88,7 +88,7 @@ class InternTable {
       --count_;
     }
     const std::vector<Place> old =
-        std::exchange(places_, std::vector<Place>(std::bit_ceil(std::max<size_t>(5 * count_, 1024))));
+        std::exchange(places_, std::vector<Place>(std::bit_ceil(std::max<size_t>(3 * count_, 1024))));
     for (const Place& place : old) {
       if (place.string != nullptr) place_of(place.string->bytes(), place.string->width(), place.hash) = place.string;
     }

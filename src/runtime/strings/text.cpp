@@ -1,4 +1,5 @@
 #include "runtime/strings/text.h"
+#include "runtime/containers/iterators.h"
 
 #include <algorithm>
 
@@ -12,47 +13,43 @@
 namespace eml::rt {
 namespace {
 
-struct TextIterator : Object {
-  Ref text;  // empty once finished
-  size_t position = 0;
-
-  void traverse(Visitor visitor) { visitor(text); }
-};
-
 Ref item_at(const Text& text, size_t index) {
   return text.is_str() ? make_character(text[index]) : make_int(text[index]);
 }
 
 Ref next_in_text(Value self) {
-  auto* iterator = self.as<TextIterator>();
-  if (!iterator->text) return exhausted();
-  if (const Str* string = iterator->text.as<Str>(); string->kind == Kind::Str && iterator->position < string->length) {
-    const char32_t code = string->at(iterator->position++);
+  auto* iterator = self.as<SequenceIterator>();
+  if (!iterator->sequence) return exhausted();
+  if (const Str* string = iterator->sequence.as<Str>(); string->kind == Kind::Str && iterator->index < string->length) {
+    const char32_t code = string->at(iterator->index++);
     return code < 256 ? narrow_character(code) : make_character(code);
   }
-  const Text text(iterator->text.get());
-  if (iterator->position < text.length()) return item_at(text, iterator->position++);
-  iterator->text = Ref();
+  const Text text(iterator->sequence.get());
+  if (std::cmp_less(iterator->index, text.length())) return item_at(text, iterator->index++);
+  iterator->sequence = Ref();
   return exhausted();
 }
 
+int64_t text_length_of(const SequenceIterator* iterator) {
+  return iterator->sequence ? static_cast<int64_t>(Text(iterator->sequence.get()).length()) : 0;
+}
+
 Ref iterator_length_hint(const Args& arguments) {
-  const auto* iterator = arguments[0].as<TextIterator>();
-  const size_t length = iterator->text ? Text(iterator->text.get()).length() : 0;
-  return make_int(length > iterator->position ? length - iterator->position : 0);
+  const auto* iterator = arguments[0].as<SequenceIterator>();
+  return make_int(std::max<int64_t>(text_length_of(iterator) - iterator->index, 0));
 }
 
 Ref reduce_text_iterator(const Args& arguments) {
-  const auto* iterator = arguments[0].as<TextIterator>();
-  if (iterator->text) return reduce_iterator(iterator->text, make_int(static_cast<int64_t>(iterator->position)));
+  const auto* iterator = arguments[0].as<SequenceIterator>();
+  if (iterator->sequence) return reduce_iterator(iterator->sequence, make_int(iterator->index));
   return reduce_iterator(iterator->type->spec.name.starts_with("str") ? empty_str()
                                                                       : make_tuple(std::span<const Value>()));
 }
 
 Ref set_iterator_state(const Args& arguments) {
   const int64_t position = std::max<int64_t>(EML_TRY(to_position(arguments[1])), 0);
-  auto* iterator = arguments[0].as<TextIterator>();
-  if (iterator->text) iterator->position = std::min<size_t>(position, Text(iterator->text.get()).length());
+  auto* iterator = arguments[0].as<SequenceIterator>();
+  if (iterator->sequence) iterator->index = std::min(position, text_length_of(iterator));
   return none();
 }
 
@@ -60,12 +57,10 @@ constexpr MethodDef kIteratorMethods[] = {length_hint_method(iterator_length_hin
                                           setstate_method(set_iterator_state)};
 
 constexpr TypeSpec text_iterator_spec(std::string_view name) {
-  return iterator_spec<TextIterator>(name, next_in_text, nullptr, table_of<kIteratorMethods>);
+  return iterator_spec<SequenceIterator>(name, next_in_text, nullptr, table_of<kIteratorMethods>);
 }
 
-constinit Type str_ascii_iterator_type{text_iterator_spec("str_ascii_iterator")};
 constinit Type str_iterator_type{text_iterator_spec("str_iterator")};
-constinit Type bytes_iterator_type{text_iterator_spec("bytes_iterator")};
 constinit Type bytearray_iterator_type{text_iterator_spec("bytearray_iterator")};
 
 template <class Unit>
@@ -110,6 +105,9 @@ void fill_with_copies(uint8_t* target, size_t size, std::string_view unit) {
 }
 
 }  // namespace
+
+constinit Type str_ascii_iterator_type{text_iterator_spec("str_ascii_iterator")};
+constinit Type bytes_iterator_type{text_iterator_spec("bytes_iterator")};
 
 Blank make_blank(Flavor flavor, size_t length, uint8_t width) {
   if (flavor == Flavor::Str) {
@@ -190,8 +188,8 @@ Ref text_iterate(Value self) {
   const Text text(self);
   Type* const types[] = {text.is_ascii() ? &str_ascii_iterator_type : &str_iterator_type, &bytes_iterator_type,
                          &bytearray_iterator_type};
-  auto* iterator = allocate<TextIterator>(*types[static_cast<size_t>(text.flavor())]);
-  iterator->text = self;
+  auto* iterator = allocate<SequenceIterator>(*types[static_cast<size_t>(text.flavor())]);
+  iterator->sequence = self;
   return Ref::adopt(iterator);
 }
 

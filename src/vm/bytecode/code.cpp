@@ -7,7 +7,7 @@ namespace eml::vm {
 namespace {
 
 void cool(Entry& entry) {
-  entry.native = nullptr;
+  entry.native = entry.resumption = nullptr;
   entry.countdown = core.tier.first_countdown;
 }
 
@@ -21,6 +21,8 @@ void forget_links(Code* code) {
 }  // namespace
 
 constinit rt::GlobalCell GlobalSite::unresolved;
+
+static_assert(sizeof(Code) <= rt::kLargestCell, "a program has many, and the pools hold them more cheaply");
 
 Ref make_code() { return Ref::adopt(rt::allocate<Code>(code_type)); }
 

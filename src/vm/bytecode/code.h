@@ -40,6 +40,7 @@ struct Entry {
   int32_t countdown = 0;  // passes until the JIT is next asked; it stays at 0 once there is machine code
   uint32_t target = 0;
   const void* native = nullptr;
+  const void* resumption = nullptr;  // Resume: where Tier::enter may go straight into that code
   Place place = Place::Call;
   int32_t receiver = kNoRegister;  // Resume: where a sent value goes; none at a generator's start
   int32_t saved = 0;               // Loop and Resume: how many registers are in use
@@ -83,7 +84,7 @@ struct VariableInfo {
   bool is_of_comprehension = false;  // and so bound only while that runs
 };
 
-// What is needed only to run a Code or to look inside it. Its names are kept alive by `names`.
+// What is needed only to run a Code or to look inside it. Its names are interned.
 struct CodeParts {
   std::vector<Instruction> instructions;
   std::vector<int32_t> handler_of;    // for each instruction
@@ -95,7 +96,6 @@ struct CodeParts {
   std::vector<SlotPath> paths;          // numbered from 1
   std::vector<VariableInfo> variables;  // parameters first: positional, keyword-only, *args, **kwargs
   std::vector<Str*> free_names;
-  std::vector<Ref> names;
   std::vector<SourceSpan> spans;  // for each instruction; see spans_of()
   Ref doc = Value::none();
 };
@@ -184,7 +184,9 @@ inline void need_body(Code* code) {
   if (!code->encoded_body.empty()) [[unlikely]]
     decode_body(code);
 }
+// Neither of these decodes the body.
 const std::vector<SourceSpan>& spans_of(Code* code);
+Ref doc_of(const Code* code);
 
 // These opcodes are in the order of the runtime's operators.
 constexpr BinaryOp binary_op_of(Opcode opcode) {

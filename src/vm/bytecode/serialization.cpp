@@ -25,6 +25,7 @@ void transfer_header(Stream& stream, Header& header) {
 
 template <class Stream, class Body>
 void transfer_body(Stream& stream, Body& body) {
+  stream.value(body.doc);  // first, for doc_of()
   stream.each(body.instructions, [&](auto& it) { stream.fields(it.code, it.flags, it.d, it.a, it.b, it.c); });
   stream.each(body.handlers, [&](auto& it) { stream.fields(it.target, it.exception_register, it.outer); });
   if (!body.handlers.empty()) stream.each(body.handler_of, [&](auto& it) { stream.fields(it); });
@@ -37,7 +38,6 @@ void transfer_body(Stream& stream, Body& body) {
   stream.each(body.free_names, [&](auto& it) { stream.fields(it); });
   stream.each(body.constant_storage, [&](auto& it) { stream.value(it); });
   stream.each(body.children, [&](auto& it) { stream.code(it); });
-  stream.value(body.doc);
 }
 
 class Writer {
@@ -138,8 +138,8 @@ void Writer::code(Value object) {
 
 class Reader {
  public:
-  Reader(std::string_view bytes, Value owner, Value filename, std::vector<Ref>* names = nullptr)
-      : next_(bytes.data()), owner_(owner), filename_(filename), names_(names) {}
+  Reader(std::string_view bytes, Value owner, Value filename)
+      : next_(bytes.data()), owner_(owner), filename_(filename) {}
 
   template <class... Fields>
   void fields(Fields&... all) {
@@ -176,8 +176,8 @@ class Reader {
   }
   void field(Str*& name) {
     const uint64_t known = number();
-    if (known == 1) names_->emplace_back(rt::intern(text()));
-    name = known == 0 ? nullptr : (known == 1 ? names_->back() : (*names_)[known - 2]).as<Str>();
+    if (known == 1) names_.push_back(rt::intern(text()));
+    name = known == 0 ? nullptr : known == 1 ? names_.back() : names_[known - 2];
   }
   std::string_view text() {
     const size_t size = number();
@@ -193,7 +193,7 @@ class Reader {
   Value owner_;
   Value filename_;
   Ref stored_filename_;
-  std::vector<Ref>* names_;
+  std::vector<Str*> names_;
 };
 
 Ref Reader::read_integer() {
@@ -275,13 +275,18 @@ Ref deserialize_code(std::string_view bytes, Value owner, Value filename) {
 }
 
 void decode_body(Code* code) {
-  code->names.clear();
-  Reader reader(code->encoded_body, code->encoded_owner, code->filename, &code->names);
+  Reader reader(code->encoded_body, code->encoded_owner, code->filename);
   transfer_body(reader, *code);
   for (Instruction& instruction : code->instructions) instruction.code &= ~Instruction::kWatched;
   code->handler_of.resize(code->instructions.size(), kNoHandler);
   code->encoded_body = {};
   finish_code(code);
+}
+
+Ref doc_of(const Code* code) {
+  Ref doc = code->doc;
+  if (!code->encoded_body.empty()) Reader(code->encoded_body, {}, {}).value(doc);
+  return doc;
 }
 
 const std::vector<SourceSpan>& spans_of(Code* code) {

@@ -54,17 +54,15 @@ Operand Emitter::constant(Ref value) {
   return place->second;
 }
 
-Str* Emitter::keep_name(std::string_view name) { return code_->names.emplace_back(rt::intern(name)).as<Str>(); }
-
 int32_t Emitter::global_site(std::string_view name, bool tries_locals) {
   const uint64_t key = reinterpret_cast<uintptr_t>(rt::intern(name)) + (tries_locals ? 1 : 0);
   const auto [place, is_new] = global_sites_.emplace(key, static_cast<int32_t>(code_->globals.size()));
-  if (is_new) code_->globals.push_back({.name = keep_name(name), .tries_locals = tries_locals});
+  if (is_new) code_->globals.push_back({.name = rt::intern(name), .tries_locals = tries_locals});
   return place->second;
 }
 
 int32_t Emitter::attribute_site(std::string_view name) {
-  code_->attributes.push_back({.name = keep_name(name)});
+  code_->attributes.push_back({.name = rt::intern(name)});
   return static_cast<int32_t>(code_->attributes.size()) - 1;
 }
 

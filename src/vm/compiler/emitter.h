@@ -56,7 +56,6 @@ class Emitter {
   Operand constant_int(int64_t number) { return constant(Value::small(number)); }
   Operand constant_bool(bool truth) { return constant(Value::boolean(truth)); }
   Operand constant_none() { return constant(Value::none()); }
-  Str* keep_name(std::string_view name);
   int32_t attribute_site(std::string_view name);
   int32_t global_site(std::string_view name, bool tries_locals);
 

@@ -98,7 +98,7 @@ Compiler Compiler::nested(const Scope* scope, std::string_view name) {
 
 // An empty name is one that the program cannot see.
 int32_t Compiler::add_variable(std::string_view name) {
-  code_->variables.push_back({.name = name.empty() ? nullptr : keep_name(name)});
+  code_->variables.push_back({.name = name.empty() ? nullptr : rt::intern(name)});
   return allocate();
 }
 
@@ -106,7 +106,7 @@ int32_t Compiler::add_variable(std::string_view name) {
 int32_t Compiler::lay_out_frame(int32_t hidden_count) {
   const FrameVariables& frame = module_.variables.of_frame(frame_);
   code_->cell_count = static_cast<int32_t>(frame.captured.size());
-  for (const Symbol* symbol : frame.captured) code_->free_names.push_back(keep_name(symbol->name));
+  for (const Symbol* symbol : frame.captured) code_->free_names.push_back(rt::intern(symbol->name));
   for (const Symbol* symbol : frame.owned) {
     Variable& found = variable(symbol);
     if (!symbol->is_parameter) found.index = add_variable(symbol->name);

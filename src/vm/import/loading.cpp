@@ -176,7 +176,8 @@ Ref load_submodule(Str* name, Str* parent, Value package) {
   const Ref under_way = submodules_under_way(package);
   if (under_way) rt::list_append(under_way.as<List>(), child);
   Ref module = search_and_load(name, path);
-  if (List* list = under_way.as<List>(); under_way && list->size != 0) release(list->items[--list->size]);
+  if (List* list = under_way ? under_way.as<List>() : nullptr; list != nullptr && list->size != 0)
+    release(list->items[--list->size]);
   if (!module || module->is_exhausted()) return module;
 
   const Ref current = value_named(loaded_modules(), parent);

@@ -197,18 +197,10 @@ Lookup super_lookup(Type* start, Value self, Str* name) {
 
 // ---- Remembering it.
 
-// For the shapes that a megamorphic site has no room for.
-struct SharedLookup {
-  Str* name;  // counted, so that no other string takes its address
-  uint64_t key;
-  alignas(Lookup) std::byte storage[sizeof(Lookup)];  // which leaves the table all zeros, and out of the binary
-};
-
-constexpr size_t kSharedLookups = 2048;
-constinit SharedLookup shared_lookups[2][kSharedLookups] = {};
-
-size_t shared_index(uint64_t key, const Str* name) {
-  return ((key >> 1) * 37 + (reinterpret_cast<uintptr_t>(name) >> 4)) % kSharedLookups;
+template <bool IsStore>
+SharedLookup& shared_lookup_for(uint64_t key, const Str* name) {
+  return shared_lookups[IsStore]
+                       [(key / 2 * SharedLookup::kKeyFactor + SharedLookup::share_of(name)) % SharedLookup::kCount];
 }
 
 Lookup& remember(AttributeSite& site, const Lookup& lookup) {
@@ -229,11 +221,11 @@ Lookup& remember(AttributeSite& site, const Lookup& lookup) {
 template <bool IsStore>
 [[gnu::noinline]] Lookup& look_up_afresh(AttributeSite& site, Value receiver) {
   const Lookup lookup = IsStore ? resolve_store(receiver, site.name) : resolve_load(receiver, site.name);
-  if (!site.is_megamorphic || !site.first.is_current()) return remember(site, lookup);
-  SharedLookup& shared = shared_lookups[IsStore][shared_index(lookup.key, site.name)];
+  if (!site.is_megamorphic) return remember(site, lookup);
+  if (!site.first.is_current()) site.first = lookup;
+  SharedLookup& shared = shared_lookup_for<IsStore>(lookup.key, site.name);
   ++site.name->references;
   if (Str* old = std::exchange(shared.name, site.name)) release(old);
-  shared.key = lookup.key;
   return *new (shared.storage) Lookup(lookup);
 }
 
@@ -242,11 +234,12 @@ template <bool IsStore>
 [[gnu::always_inline]] inline Lookup& look_up(AttributeSite& site, Value receiver) {
   const uint64_t key = lookup_key(receiver);
   if (site.is_megamorphic) {
-    SharedLookup& shared = shared_lookups[IsStore][shared_index(key, site.name)];
-    if (shared.key == key && shared.name == site.name) return *std::launder(reinterpret_cast<Lookup*>(shared.storage));
+    SharedLookup& shared = shared_lookup_for<IsStore>(key, site.name);
+    if (shared.name == site.name && shared.lookup().key == key) return shared.lookup();
+  } else if (const Lookup* known = site.find(key)) {
+    return const_cast<Lookup&>(*known);
   }
-  const Lookup* known = site.find(key);
-  return known != nullptr ? const_cast<Lookup&>(*known) : look_up_afresh<IsStore>(site, receiver);
+  return look_up_afresh<IsStore>(site, receiver);
 }
 
 // ---- Using it.
@@ -320,6 +313,8 @@ Ref load_through_super(Value start, Value self, Str* name) {
 }
 
 }  // namespace
+
+constinit SharedLookup shared_lookups[2][SharedLookup::kCount] = {};
 
 Lookup resolve_load(Value receiver, Str* name) { return keyed(receiver, load_lookup(receiver, name)); }
 Lookup resolve_store(Value receiver, Str* name) {

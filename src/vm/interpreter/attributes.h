@@ -63,7 +63,7 @@ struct AttributeSite {
   Lookup first;                      // the newest; its key is kNoKey until the site has run
   std::unique_ptr<Lookup[]> others;  // kMostOthers, once a second shape has come
   uint8_t other_count = 0;
-  bool is_megamorphic = false;  // more shapes have come than fit, and a shared table holds those
+  bool is_megamorphic = false;  // more shapes have come than fit
   uint64_t super_version = 0;   // of the class that `super()` started from
 
   const Lookup* find(uint64_t key) const {
@@ -75,6 +75,21 @@ struct AttributeSite {
     return nullptr;
   }
 };
+
+// Megamorphic sites share a table, which machine code reads too. An entry's place is half its key times kKeyFactor,
+// plus the share of its name.
+struct SharedLookup {
+  static constexpr size_t kCount = 2048;
+  static constexpr size_t kKeyFactor = 37;
+  static size_t share_of(const rt::Str* name) { return (reinterpret_cast<uintptr_t>(name) >> 4) % kCount; }
+
+  rt::Str* name;                                      // counted, so that no other string takes its address
+  alignas(Lookup) std::byte storage[sizeof(Lookup)];  // which leaves the table all zeros, and out of the binary
+
+  Lookup& lookup() { return *std::launder(reinterpret_cast<Lookup*>(storage)); }
+};
+
+extern constinit SharedLookup shared_lookups[2][SharedLookup::kCount];  // for loads, and for stores
 
 // The key of the receiver's shape; else its type's version; or for a class, its own version plus one.
 [[gnu::always_inline]] inline uint64_t lookup_key(rt::Value receiver) {

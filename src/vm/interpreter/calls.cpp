@@ -158,7 +158,7 @@ Value run_call(Function* function, int32_t filled) noexcept {
   Frame* const frame = next_frame();
   frame->caller = state.frame;
   frame->function = function;
-  const Value result = core.tier.call(frame, target);
+  const Value result = core.tier.enter(frame, target).value;
   state.frame = frame->caller;
   state.stack_top = reinterpret_cast<Value*>(frame);
   release(function);

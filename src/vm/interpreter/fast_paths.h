@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "runtime/containers/packed_list.h"
 #include "vm/bytecode/code.h"
 
 // The interpreter's common cases. Each returns absent, and has done nothing, where it does not apply.
@@ -138,7 +139,7 @@ EML_FAST Value item(Value container, Value key) {
 }
 
 EML_FAST Value length(Value value) {
-  if (value.is_exactly<List>()) return Value::small(value.as<List>()->size);
+  if (value.is_exactly<List>()) return Value::small(rt::list_size(value));
   if (value.is_exactly<Str>()) return Value::small(value.as<Str>()->length);
   if (value.is_exactly<Tuple>()) return Value::small(value.as<Tuple>()->size);
   return value.is_exactly<Dict>() ? Value::small(value.as<Dict>()->size) : Value::absent();

@@ -293,7 +293,7 @@ on_JumpIfDict:
 
 on_IterStart: {
   Value* const loop = registers + ip->a;
-  if (!loop[0].is_exactly<List>() && !loop[0].is_exactly<Tuple>()) goto general;
+  if ((!loop[0].is_exactly<List>() && !loop[0].is_exactly<Tuple>()) || rt::is_packed_list(loop[0])) goto general;
   loop[1] = loop[2] = Value::small(0);
   NEXT();
 }

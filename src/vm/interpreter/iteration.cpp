@@ -1,6 +1,7 @@
 // Loops and unpacking. Ranges, lists, tuples, strings and dicts are walked with no iterator object.
 #include <cstdlib>
 
+#include "runtime/containers/packed_list.h"
 #include "runtime/core/native.h"
 #include "vm/interpreter/steps.h"
 
@@ -119,6 +120,7 @@ Flow step_range_start(const Step& step) {
 Flow step_iter_start(const Step& step) {
   Value* const loop = step.registers + step.instruction.a;
   const Value source = loop[0];
+  if (rt::is_packed_list(source)) rt::unpack_list(source.object());
   if (source.is_exactly<List>() || source.is_exactly<Tuple>() || source.is_exactly<Str>() ||
       source.is_exactly<Dict>()) {
     loop[1] = Value::small(0);

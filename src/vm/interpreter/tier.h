@@ -8,8 +8,8 @@ namespace eml::vm {
 // owned result, or absent for an exception. Otherwise the interpreter goes on at `next` in state.frame, which may be
 // that of an inlined call, pushed as the Call instruction would have; an absent `value` then means to raise there.
 struct NativeExit {
-  Instruction* next;
   Value value;
+  Instruction* next;
 };
 
 // What a JIT offers the interpreter.
@@ -22,9 +22,10 @@ struct Tier {
   void (*on_exception)(Frame* frame) = nullptr;
   // Runs state.frame, whose registers are all filled, from an entry.
   NativeExit (*run)(Frame* frame, const void* native) = nullptr;
-  // Runs a whole call at its Code::call_target. The frame has only `caller`, the parameters, and `function` with no
-  // count. It leaves state.frame and state.stack_top anywhere.
-  Value (*call)(Frame* frame, const void* target) = nullptr;
+  // Runs machine code, which leaves state.frame and state.stack_top anywhere. At a Code::call_target it runs a whole
+  // call, and gives only `value`; the frame has only `caller`, the parameters, and `function` with no count. At an
+  // Entry::resumption it does as `run`.
+  NativeExit (*enter)(Frame* frame, const void* target) = nullptr;
   // For a frame with a native_site: fills in its position and registers, links the frames of inlined calls between it
   // and its callee (or as state.frame), and clears native_site. Its machine code leaves when the current call returns.
   void (*reveal)(Frame* frame) = nullptr;

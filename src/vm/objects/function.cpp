@@ -44,8 +44,7 @@ Status assign_text(Value self, Str* name, Value value) {
 
 Ref get_doc(Value self) {
   if (const Value doc = assigned_or(self, EML_NAME("__doc__"), Value::absent()); !doc.is_absent()) return doc;
-  need_body(self_of(self)->code);
-  return self_of(self)->code->doc;
+  return doc_of(self_of(self)->code);
 }
 
 template <class Container>

@@ -84,13 +84,17 @@ class Activation {
   Generator* outermost_;
 };
 
-// Runs state.frame until it suspends or ends. An empty `sent` raises the pending exception in it.
-[[gnu::always_inline]] inline Ref resume_frame(Generator* generator, Ref sent) {
-  Frame* frame = &generator->frame;
-  if (!sent) return Ref::adopt(interpret(frame, frame->position, true));
+// Runs state.frame until it suspends or ends. The value that is sent, and the result, are owned.
+[[gnu::always_inline]] inline Value resume_frame(Generator* generator, Value sent) {
+  Frame* const frame = &generator->frame;
   Entry& entry = generator->resume_entry();
-  if (entry.receiver != kNoRegister) replace(frame->registers()[entry.receiver], sent.take());
-  return Ref::adopt(run_from(frame, entry));
+  entry.receiver != kNoRegister ? replace(frame->registers()[entry.receiver], sent) : release(sent);
+  if (entry.resumption == nullptr || core.is_monitored) return run_from(frame, entry);
+  Value* const top = state.stack_top;
+  const NativeExit exit = core.tier.enter(frame, entry.resumption);
+  state.frame = frame;
+  state.stack_top = top;
+  return exit.next == nullptr ? exit.value : interpret(frame, exit.next, exit.value.is_absent());
 }
 
 // Goes on until something yields, or the outermost ends. With `forwards`, `sent` is for what the outermost waits on.
@@ -108,7 +112,9 @@ Answer continue_chain(Activation& activation, Generator* outermost, Ref sent, bo
       if (answer.value && !answer.returned()) return {std::move(answer.value), Form::Delegated};
       sent = std::move(answer.value);
     }
-    sent = resume_frame(current, std::move(sent));
+    // With nothing to send, the pending exception is raised in it.
+    sent = Ref::adopt(sent ? resume_frame(current, sent.take())
+                           : interpret(&current->frame, current->frame.position, true));
     forwards = !current->is_finished();
     if (forwards && !is_waiting(current))
       return {std::move(sent), current == outermost ? Form::Yielded : Form::Delegated};
@@ -146,23 +152,57 @@ Answer continue_chain(Activation& activation, Generator* outermost, Ref sent, bo
   return throw_into(outermost, rt::take_exception(), false);
 }
 
-[[gnu::always_inline]] inline Answer run_unmonitored(Generator* generator, Ref sent, bool forwards) {
-  Activation activation(generator);
-  if (forwards) return continue_chain(activation, generator, std::move(sent), true);
-  Ref result = resume_frame(generator, std::move(sent));
-  if (generator->is_finished()) return {std::move(result), Form::Returned};
-  return is_waiting(generator) ? continue_chain(activation, generator, rt::none(), true) : Answer{std::move(result)};
+Answer run(Generator* generator, Ref sent, bool forwards) {
+  if (state.calls_left < generator->chain_depth || !has_native_room()) return {raise_too_deep()};
+  if (core.is_monitored) return run_monitored(generator, std::move(sent), forwards);
+  Answer answer;
+  {
+    Activation activation(generator);
+    answer = continue_chain(activation, generator, std::move(sent), forwards);
+  }
+  if (core.is_monitored && !generator->is_finished()) return report_suspension(generator, std::move(answer));
+  return answer;
 }
 
-[[gnu::always_inline]] inline Answer run(Generator* generator, Ref sent, bool forwards) {
-  if (state.calls_left < generator->chain_depth || !has_native_room()) [[unlikely]]
-    return {raise_too_deep()};
-  if (core.is_monitored) [[unlikely]]
-    return run_monitored(generator, std::move(sent), forwards);
-  Answer answer = run_unmonitored(generator, std::move(sent), forwards);
+// An Answer that is passed in registers. Its value is owned.
+struct Reply {
+  Value value;
+  Form form;
+};
+
+Reply reply_of(Answer answer) { return {answer.value.take(), answer.form}; }
+
+// Whether it needs none of the precautions of claim() and run(), and has nothing to forward.
+[[gnu::always_inline]] inline bool is_at_plain_yield(const Generator* generator) {
+  return !generator->running && generator->delegator == nullptr && !generator->is_finished() && !core.is_monitored &&
+         !is_waiting(generator->innermost) && state.calls_left >= generator->chain_depth && has_native_room();
+}
+
+// The innermost has ended, or has begun to wait.
+[[gnu::noinline]] Reply go_on_after(Activation& activation, Generator* outermost, Value result) {
+  const bool waits = !outermost->innermost->is_finished();
+  if (!waits && outermost->innermost == outermost) return {result, Form::Returned};
+  if (!waits) activation.shorten();
+  return reply_of(continue_chain(activation, outermost, Ref::adopt(result), waits));
+}
+
+[[gnu::always_inline]] inline Reply run_from_plain_yield(Generator* generator, Value sent) {
+  Generator* const innermost = generator->innermost;
+  Reply reply{{}, innermost == generator ? Form::Yielded : Form::Delegated};
+  {
+    Activation activation(generator);
+    reply.value = resume_frame(innermost, retain(sent));
+    if (innermost->is_finished() || is_waiting(innermost)) [[unlikely]]
+      reply = go_on_after(activation, generator, reply.value);
+  }
   if (core.is_monitored && !generator->is_finished()) [[unlikely]]
-    return report_suspension(generator, std::move(answer));
-  return answer;
+    return reply_of(report_suspension(generator, {Ref::adopt(reply.value), reply.form}));
+  return reply;
+}
+
+[[gnu::noinline]] Reply advance_warily(Generator* generator) {
+  if (generator->is_finished()) return {Value::none(), Form::Returned};
+  return claim(generator).ok() ? reply_of(run(generator, rt::none(), is_waiting(generator))) : Reply{};
 }
 
 // For an iterator that is not a generator, whose end is a StopIteration.
@@ -245,6 +285,10 @@ Ref make_generator(Frame* frame) {
 }
 
 Answer send(Generator* generator, Value sent) {
+  if (is_at_plain_yield(generator) && (sent.is_none() || generator->has_started())) [[likely]] {
+    const Reply reply = run_from_plain_yield(generator, sent);
+    return {Ref::adopt(reply.value), reply.form};
+  }
   if (generator->is_finished())
     return generator->type == &coroutine_type ? Answer{raise_reused()} : Answer{rt::none(), Form::Returned};
   if (!claim(generator).ok()) return {};
@@ -256,11 +300,12 @@ Answer send(Generator* generator, Value sent) {
 
 Value advance_generator(Generator* generator) noexcept {
   try {
-    if (generator->is_finished()) return Value::exhausted();
-    if ((generator->running || generator->delegator != nullptr) && !claim(generator).ok()) [[unlikely]]
-      return Value::absent();
-    Answer answer = run(generator, rt::none(), is_waiting(generator));
-    return answer.value && answer.returned() ? Value::exhausted() : answer.value.take();
+    const Reply reply =
+        is_at_plain_yield(generator) ? run_from_plain_yield(generator, Value::none()) : advance_warily(generator);
+    if (reply.form != Form::Returned || reply.value.is_absent()) [[likely]]
+      return reply.value;
+    release(reply.value);
+    return Value::exhausted();
   } catch (const std::bad_alloc&) {
     raise_out_of_memory();
     return Value::absent();

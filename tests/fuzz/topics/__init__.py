@@ -2,6 +2,7 @@
 
 from . import (
     base,
+    containers,
     coroutines,
     cycles,
     escapes,
@@ -26,6 +27,6 @@ TOPICS = {
     module.__name__.rpartition(".")[2]: module.TOPIC
     for module in (
         patching, exceptions, generators, lifetimes, growth, escapes, metaclasses, evaluation, frames, coroutines,
-        tasks, threads, finalizers, protocols,
+        tasks, threads, finalizers, protocols, containers,
     )
 }  # fmt: skip

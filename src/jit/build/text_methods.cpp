@@ -1,0 +1,83 @@
+// Given plain arguments, the methods of str run none of the program's code. So they need no frame, change nothing that
+// is known, and give a known type.
+#include "jit/build/builder.h"
+
+namespace eml::jit {
+
+namespace {
+
+struct TextMethod {
+  std::string_view name;
+  TypeSet result;
+  TypeSet arguments = kStr | kSmall | kNone;
+};
+
+constexpr TextMethod kTextMethods[] = {
+    {"capitalize", kStr},
+    {"casefold", kStr},
+    {"center", kStr},
+    {"count", kSmall},
+    {"endswith", kBool, kStr | kSmall | kTuple},
+    {"find", kSmall},
+    {"index", kSmall},
+    {"isalnum", kBool},
+    {"isalpha", kBool},
+    {"isascii", kBool},
+    {"isdecimal", kBool},
+    {"isdigit", kBool},
+    {"isidentifier", kBool},
+    {"islower", kBool},
+    {"isnumeric", kBool},
+    {"isspace", kBool},
+    {"isupper", kBool},
+    {"join", kStr, kList | kTuple},
+    {"ljust", kStr},
+    {"lower", kStr},
+    {"lstrip", kStr},
+    {"partition", kTuple},
+    {"removeprefix", kStr},
+    {"removesuffix", kStr},
+    {"replace", kStr},
+    {"rfind", kSmall},
+    {"rjust", kStr},
+    {"rpartition", kTuple},
+    {"rsplit", kList},
+    {"rstrip", kStr},
+    {"split", kList},
+    {"splitlines", kList},
+    {"startswith", kBool, kStr | kSmall | kTuple},
+    {"strip", kStr},
+    {"title", kStr},
+    {"upper", kStr},
+    {"zfill", kStr},
+};
+
+constexpr std::string_view kCharacterMethods[] = {"isalnum",   "isalpha", "isdecimal", "isdigit", "islower",
+                                                  "isnumeric", "isspace", "isupper",   "lower",   "upper"};
+
+}  // namespace
+
+void Builder::attempt_text_method(const rt::MethodDef& definition, const Arguments& arguments) {
+  const TextMethod* method = std::ranges::find(kTextMethods, definition.name, &TextMethod::name);
+  if (method == std::end(kTextMethods)) return;
+  if (std::ranges::find(kCharacterMethods, definition.name) != std::end(kCharacterMethods)) {
+    attempt(false, [&] {
+      finish_call(look_up_character(arguments.values[0], method->result,
+                                    [&](Value character) { return definition.function({&character, 1}); }));
+    });
+  }
+  // A leaf that would raise leaves the unit.
+  if (!may_speculate() || feedback().raised.only() != nullptr || feedback().raised.is_mixed()) return;
+  for (size_t i = 0; i < arguments.values.size(); ++i) {
+    if (arguments.expected_at(i) == 0 || !is_within(arguments.expected_at(i), i == 0 ? kStr : method->arguments))
+      return;
+  }
+  attempt(true, [&] {
+    std::vector<Node*> inputs = {graph_.pointer(reinterpret_cast<const void*>(definition.function))};
+    for (size_t i = 0; i < arguments.values.size(); ++i)
+      inputs.push_back(check_types(arguments.values[i], arguments.expected_at(i)));
+    finish_call(call_or_leave(EML_LEAF(call_text_method, 0, 0, 1), method->result, inputs));
+  });
+}
+
+}  // namespace eml::jit
