@@ -17,6 +17,9 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -ffp-contract=off
                     -ffunction-sections -fdata-sections)
 
+# Pairing the stores of two words makes later loads of either wait, which costs the runtime more than it saves.
+add_compile_options(-fno-tree-slp-vectorize)
+
 # GCC 12 reports these falsely inside std::string, and for tagged values that are no pointers.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-array-bounds -Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread)

@@ -113,6 +113,45 @@ class Compiling(CliTest):
         self.assertIn("loop", unit)
         self.assertNotRegex(unit, "New|Call")
 
+    def last_unit(self, source, output):
+        done = self.run_program(source, "--dump-ir")
+        self.assertEqual(done.stdout, output)
+        return done.stderr.split("== ")[-1]
+
+    def test_the_pairs_of_zip_and_enumerate_are_never_made(self):
+        source = """
+            items = list(range(9000))
+            print(max(i + x * y for i, (x, y) in enumerate(zip(items, reversed(items)))))
+        """
+        unit = self.last_unit(source, "20250000\n")
+        self.assertNotIn("New", unit)
+        self.assertEqual(re.findall(r"Call (\S+)", unit), ["rt::next_item"], "it is called only at the end")
+
+    def test_a_long_list_of_bools_has_a_byte_for_each(self):
+        source = """
+            def mark(flags):
+                for i in range(1, len(flags)):
+                    flags[i] = not flags[i - 1]
+                return flags[-1]
+            print(mark([False] * 20000))
+        """
+        unit = self.last_unit(source, "True\n")
+        self.assertIn("Store bytes", unit)
+        self.assertNotIn("Call", unit)
+
+    def test_a_count_in_a_defaultdict_looks_for_its_key_once_if_that_is_there(self):
+        source = """
+            from collections import defaultdict
+            def count(counts):
+                for i in range(9000):
+                    counts[i // 3] += 1
+                return len(counts)
+            print(count(defaultdict(int)))
+        """
+        unit = self.last_unit(source, "3000\n")
+        self.assertEqual(unit.count("Find"), 2, "the second follows __missing__")
+        self.assertRegex(unit, r"word = Phi")
+
     def test_a_loop_over_globals_leaves_memory_alone(self):
         source = """
             total = 0.0

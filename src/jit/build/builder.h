@@ -192,6 +192,7 @@ class Builder : NodeEmitter {
   Node* check_dict(Node* value, TypeSet type);
   // The dict subclass that the subject has been, if it does this as dict does.
   bool subject_acts_as_dict(FunctionRef<bool(const rt::TypeSpec&)> test, const char* special_name);
+  Node* find(Node* dict, Node* key, TypeSet key_types);
   // Goes on where the key is there, and gives the place of its value.
   Place find_key(Node* dict, Node* key, TypeSet key_types, Path& missing);
   static Node* fresh_dict(Node* dict);
@@ -199,7 +200,7 @@ class Builder : NodeEmitter {
   Node* new_list(std::vector<Node*> items);
   Node* new_dict(Value keys, std::vector<Node*> values);
   std::vector<Node*> read_run(int32_t first, int32_t count);
-  void call_missing(Node* dict, Type* type);
+  void call_missing(Node* dict, Type* type, TypeSet key_types);
   void lower_get_item();
   void lower_set_item();
   void lower_get_slice();

@@ -1,6 +1,7 @@
 // Reading, writing and making lists, tuples, strings, bytes and dicts.
 #include "jit/build/builder.h"
 #include "runtime/bytes/bytearray.h"
+#include "vm/interpreter/calls.h"
 #include "vm/interpreter/steps.h"
 
 namespace eml::jit {
@@ -16,6 +17,8 @@ constexpr int64_t kMostConstantIndex = 1 << 20;
 constexpr int32_t kByteArrayStart = offsetof(rt::ByteArray, start);
 constexpr int32_t kByteArrayLength = offsetof(rt::ByteArray, length);
 #pragma GCC diagnostic pop
+
+bool is_quick_key(TypeSet types) { return types == kSmall || types == kStr; }
 
 const Node* fresh_slice(Node* key) {
   key = root_of(key);
@@ -64,10 +67,13 @@ Node* Builder::check_dict(Node* value, TypeSet type) {
   return type == kDict ? check_types(value, kDict) : check_class(value, feedback().subject.only());
 }
 
+// A key that is expected to be of one simple type has been checked.
+Node* Builder::find(Node* dict, Node* key, TypeSet key_types) {
+  return emit(Op::Find, Form::Word, 0, {dict, tagged(key)}, is_quick_key(key_types) ? key_types : 0);
+}
+
 Place Builder::find_key(Node* dict, Node* key, TypeSet key_types, Path& missing) {
-  const bool is_quick = key_types == kSmall || key_types == kStr;
-  key = tagged(is_quick ? check_types(key, key_types) : key);
-  Node* entry = emit(Op::Find, Form::Word, 0, {dict, key}, is_quick ? key_types : 0);
+  Node* entry = find(dict, is_quick_key(key_types) ? check_types(key, key_types) : key, key_types);
   Path otherwise;
   Node* found = branch(!Question{Test::Below, entry, graph_.word(kUnsure + 1)}, otherwise);
   std::swap(path_, otherwise);
@@ -84,16 +90,19 @@ Node* Builder::fresh_dict(Node* dict) {
 }
 
 // Subclasses of dict are often made for missing keys. If this cannot call `__missing__`, the path goes on.
-void Builder::call_missing(Node* dict, Type* type) {
+void Builder::call_missing(Node* dict, Type* type, TypeSet key_types) {
   const Value* method = rt::find_in_type(type, EML_NAME("__missing__"));
   if (method == nullptr || !is_reachable() || !assume_attribute(type, EML_NAME("__missing__"))) return;
-  if (method->is_exactly<vm::Function>()) {
-    call_function(constant_target(*method), {{dict, third()}}, Continuation::Write);
-  } else if (rt::type_of(*method) == &rt::method_descriptor_type &&
-             rt::is_subtype(type, method->as<rt::Builtin>()->owner) &&
-             method->as<rt::Builtin>()->definition->name == "__missing__") {
-    call_builtin(*method->as<rt::Builtin>(), {{dict, third()}}, true);
-  }
+  if (method->is_exactly<vm::Function>())
+    return void(call_function(constant_target(*method), {{dict, third()}}, Continuation::Write));
+  if (rt::type_of(*method) != &rt::method_descriptor_type) return;
+  const auto* builtin = method->as<rt::Builtin>();
+  if (!rt::is_subtype(type, builtin->owner) || !vm::fits_convention(builtin, 2, false)) return;
+  Node* function = graph_.pointer(reinterpret_cast<const void*>(builtin->definition->function));
+  Node* value = run(EML_RUNS(call_native, 2), kAnyValue, {function, graph_.word(0), dict, third()});
+  // For a store that follows, as in `counts[key] += 1`: on each path its entry is then known.
+  find(dict, third(), key_types);
+  finish(value);
 }
 
 void Builder::lower_get_item() {
@@ -134,9 +143,10 @@ void Builder::lower_get_item() {
       finish(load(find_key(dict, third(), keys, missing)));
       path_ = std::move(missing);
       if (is_reachable()) graph_.place(path_.block);
-      if (type == kDict && is_expected(&rt::key_error))
+      // Only one path can go on into the handler, and without speculation that is to be the general form.
+      if (type == kDict && may_speculate() && is_expected(&rt::key_error))
         return throw_to_handler(new_exception(&rt::key_error, {third()}), &rt::key_error, true);
-      return type == kDict ? miss() : call_missing(dict, subject);
+      return type == kDict ? miss() : call_missing(dict, subject, keys);
     }
     Node* sequence = type == kOtherObject ? check_class(second(), subject) : check_types(second(), type);
     if (type == kOtherObject && !is_tuple_like) {
@@ -288,10 +298,12 @@ Node* Builder::new_tuple(std::vector<Node*> items) {
 }
 
 Node* Builder::new_list(std::vector<Node*> items) {
+  if (items.empty()) return make_new(recipe_for<rt::List>("list", kList, rt::list_type, 0), {});
   return make_new({.name = "list", .types = kList, .make = make_list_from}, std::move(items));
 }
 
 Node* Builder::new_dict(Value keys, std::vector<Node*> values) {
+  if (values.empty()) return make_new(recipe_for<rt::Dict>("dict", kDict, rt::dict_type, 0), {});
   return make_new({.name = "dict", .types = kDict, .make = make_dict_from, .detail = keys}, std::move(values));
 }
 

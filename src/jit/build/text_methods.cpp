@@ -76,6 +76,12 @@ void Builder::attempt_text_method(const rt::MethodDef& definition, const Argumen
     std::vector<Node*> inputs = {graph_.pointer(reinterpret_cast<const void*>(definition.function))};
     for (size_t i = 0; i < arguments.values.size(); ++i)
       inputs.push_back(check_types(arguments.values[i], arguments.expected_at(i)));
+    const bool tests_affix = definition.name.ends_with("swith") && inputs.size() == 3 && inputs[2]->types == kStr;
+    if (tests_affix) {
+      return finish_call(
+          call(definition.name == "endswith" ? EML_PURE(text_has_affix<true>) : EML_PURE(text_has_affix<false>), kBool,
+               {inputs[1], inputs[2]}));
+    }
     finish_call(call_or_leave(EML_LEAF(call_text_method, 0, 0, 1), method->result, inputs));
   });
 }

@@ -31,7 +31,21 @@ class Forwarder {
   }
 
  private:
-  void enter(const Block* block) {
+  // Each way in has looked for the same key, so the entry is whichever it found.
+  void merge_finds(Block* block) {
+    for (const Known& first : at_end_[block->predecessors[0]->index]) {
+      if (!first.read->is(Op::Find) || recall(first.read, memory_) != nullptr) continue;
+      std::vector<Node*> entries;
+      for (const Block* before : block->predecessors) entries.push_back(recall(first.read, at_end_[before->index]));
+      if (std::find(entries.begin(), entries.end(), nullptr) != entries.end()) continue;
+      Node* phi = graph_.make(Op::Phi, Form::Word, 0, entries);
+      phi->block = block;
+      block->phis.push_back(phi);
+      remember(first.read, phi);
+    }
+  }
+
+  void enter(Block* block) {
     memory_ = block->index != 0 ? at_end_[block->predecessors[0]->index] : Memory();
     if (block->is_header()) {
       std::erase_if(memory_, [&](const Known& known) { return block->loop->may_change(known.read); });
@@ -42,6 +56,7 @@ class Forwarder {
       std::erase_if(memory_,
                     [&](const Known& known) { return std::find(other.begin(), other.end(), known) == other.end(); });
     }
+    if (block->predecessors.size() > 1) merge_finds(block);
   }
 
   void remember(Node* read, Node* value) {
@@ -49,8 +64,10 @@ class Forwarder {
     memory_.push_back({read, value});
   }
 
-  Node* recall(const Node* read) const {
-    for (const Known& known : memory_) {
+  Node* recall(const Node* read) const { return recall(read, memory_); }
+
+  static Node* recall(const Node* read, const Memory& memory) {
+    for (const Known& known : memory) {
       if (read->repeats(known.read)) return known.value;
     }
     return nullptr;

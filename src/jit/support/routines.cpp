@@ -8,6 +8,7 @@
 #include "runtime/core/prelude.h"
 #include "runtime/numbers/number_text.h"
 #include "runtime/object/type_details.h"
+#include "runtime/strings/text.h"
 #include "vm/interpreter/calls.h"
 #include "vm/interpreter/steps.h"
 #include "vm/objects/generator.h"
@@ -39,6 +40,14 @@ rt::Slice passing_slice(Value start, Value stop, Value step) {
 
 Value from_likeness(rt::Likeness likeness) {
   return likeness == rt::Likeness::Unknown ? Value::absent() : Value::boolean(likeness == rt::Likeness::Equal);
+}
+
+// Whether it is a class whose metaclass leaves isinstance() alone.
+bool is_plain_class(Value value) {
+  Type* metaclass = rt::type_of(value);
+  if (metaclass == &rt::type_type) return true;
+  static const Value* const usual = rt::find_in_type(&rt::type_type, EML_NAME("__instancecheck__"));
+  return value.is<Type>() && rt::find_in_type(metaclass, EML_NAME("__instancecheck__")) == usual;
 }
 
 bool compares_by_identity(Value value) {
@@ -120,6 +129,17 @@ Value order_texts(Value left, Value right) noexcept {
 Value text_contains(Value text, Value part) noexcept {
   return Value::boolean(rt::str_contains(text.as<Str>(), part.as<Str>()));
 }
+template <bool AtEnd>
+Value text_has_affix(Value text, Value part) noexcept {
+  const rt::Text whole(text.as<Str>());
+  const rt::Text affix(part.as<Str>());
+  return Value::boolean(affix.length() <= whole.length() &&
+                        whole.matches_at(affix, AtEnd ? whole.length() - affix.length() : 0));
+}
+
+template Value text_has_affix<false>(Value text, Value part) noexcept;
+template Value text_has_affix<true>(Value text, Value part) noexcept;
+
 Ref call_text_method(rt::NativeFunction method, const Value* values, size_t count) {
   return unless_raised(method({values, count}));
 }
@@ -178,7 +198,7 @@ Value make_list_from(const Recipe& /*recipe*/, const Value* values, size_t count
 }
 
 Value make_dict_from(const Recipe& recipe, const Value* values, size_t count) {
-  Ref dict = count != 0 ? rt::dict_copy(recipe.detail.as<Dict>()) : rt::make_dict();
+  Ref dict = rt::dict_copy(recipe.detail.as<Dict>());
   for (size_t i = 0; i < count; ++i) dict.as<Dict>()->entries[i].value = values[i];
   return dict.take();
 }
@@ -255,7 +275,7 @@ Value plain_isinstance(Value value, Value classes) noexcept {
   if (classes == Value(type)) return Value::boolean(true);
   for (const Value member : members_of(classes)) {
     if (member == Value(type)) return Value::boolean(true);
-    if (rt::type_of(member) != &rt::type_type) return Value::absent();
+    if (!is_plain_class(member)) return Value::absent();
     if (rt::is_subtype(type, member.as<Type>())) return Value::boolean(true);
     if ((type->is_class || type->spec.get_attribute != nullptr) && !is_what_it_seems(type)) return Value::absent();
   }

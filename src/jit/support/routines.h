@@ -55,6 +55,8 @@ Ref sum_total(const Value* sum, size_t count);
 bool texts_equal(Value left, Value right) noexcept;
 Value order_texts(Value left, Value right) noexcept;
 Value text_contains(Value text, Value part) noexcept;
+template <bool AtEnd>
+Value text_has_affix(Value text, Value part) noexcept;
 Ref call_text_method(rt::NativeFunction method, const Value* values, size_t count);
 Ref join_texts(const Value* texts, size_t count);
 // Two strings or two lists, joined. It takes over `left`, which grows in place if nothing else holds it but, unless

@@ -340,10 +340,11 @@ void plan_next(Reach reach, const Census& census, size_t dead, size_t footprint_
   const size_t freed = footprint_before - std::min(footprint_before, map.footprint);
   const size_t live_bytes = census.objects != 0 ? census.bytes / census.objects * (census.objects - dead) : 0;
   was_fruitful = dead * 8 > census.objects || freed * 4 > std::max(kLeastGrowth, live_bytes);
-  size_t next = map.footprint + std::max(kLeastGrowth, was_fruitful ? live_bytes / 4 : map.footprint / 8);
+  const size_t least = was_fruitful ? kLeastGrowth / 2 : kLeastGrowth;
+  size_t next = map.footprint + std::max(least, was_fruitful ? live_bytes / 4 : map.footprint / 8);
   if (reach == Reach::Everything) {
-    full_above = map.footprint + std::max(2 * kLeastGrowth, was_fruitful ? live_bytes / 2 : map.footprint);
-  } else if (was_fruitful && (census.bytes - live_bytes + freed) * 4 > kLeastGrowth) {
+    full_above = map.footprint + std::max(2 * least, was_fruitful ? live_bytes / 2 : map.footprint);
+  } else if (was_fruitful && (census.bytes - live_bytes + freed) * 4 > least) {
     next = footprint_before;  // What it has freed is used first.
   }
   map.collect_above = std::min(next, full_above);

@@ -38,6 +38,7 @@ namespace eml::vm {
   X(UnpackStarred,    unpack_starred)     /* iterable, count before, count after */                                 \
   X(Iterate,          iterate)            /* iterable */                                                            \
   X(IterateLazily,    iterate_lazily)     /* iterable; an exact list, tuple, str or range stands for its iterator */ \
+  X(RefuseEmpty,      refuse_empty)       /* a KnownBuiltin; raises what that does when it gets no item */          \
   X(Awaitable,        awaitable)          /* value, an AwaitRole */                                                 \
   X(AsyncIterate,     async_iterate)      /* iterable */                                                            \
   X(AsyncNext,        async_next)         /* iterator; returns what to delegate to */                               \

@@ -92,9 +92,25 @@ enum class Deferral : uint8_t { NoLists, UnsharedLists, AnyLists };
 enum class LoopShape : uint8_t { Any, CountsByOne, DictValues, DictItems };
 enum class Conversion : uint8_t { None, Str, Repr, Ascii };
 // The builtins that have a quicker form, which is taken only after JumpIfBuiltin has recognised the callee.
-enum class KnownBuiltin : uint8_t { Range, Enumerate, Zip, Super, Len, Sum, Any, All, List, Tuple, Set, Sorted };
-inline constexpr const char* kKnownBuiltinNames[] = {"range", "enumerate", "zip",  "super", "len", "sum",
-                                                     "any",   "all",       "list", "tuple", "set", "sorted"};
+enum class KnownBuiltin : uint8_t {
+  Range,
+  Enumerate,
+  Zip,
+  Super,
+  Len,
+  Sum,
+  Any,
+  All,
+  List,
+  Tuple,
+  Set,
+  Sorted,
+  Min,
+  Max,
+  Next
+};
+inline constexpr const char* kKnownBuiltinNames[] = {"range", "enumerate", "zip", "super",  "len", "sum", "any", "all",
+                                                     "list",  "tuple",     "set", "sorted", "min", "max", "next"};
 // MakeFunction's run is those of these that its d has, in this order, and then the cells.
 enum FunctionPart : uint8_t { kDefaults = 1, kKeywordDefaults = 2, kAnnotate = 4 };
 

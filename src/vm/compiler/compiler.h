@@ -24,7 +24,7 @@ bool needs_spreading(const Node* call);
 bool is_call_of(const Node* node, KnownBuiltin builtin);
 
 // The builtin whose work a generator expression can do. Those after List are given a list of the items.
-enum class Consumer : uint8_t { None, Sum, Any, All, Set, List, Tuple, Sorted, Join };
+enum class Consumer : uint8_t { None, Sum, Any, All, Next, Min, Max, Set, List, Tuple, Sorted, Join };
 Consumer consumer_of(const Node* call);
 bool is_asynchronous(const Node* expression);
 
@@ -189,7 +189,7 @@ class Compiler : Emitter {
   Operand evaluate_consuming_call(const Node* node, int32_t destination);
   void start_consumer(Consumer consumer, int32_t state);
   void feed_consumer(Consumer consumer, int32_t state, bool counts);
-  void finish_consumer(Consumer consumer, int32_t state, bool counts);
+  void finish_consumer(const Node* call, int32_t state, bool counts);
   Ref compile_generator_expression(const Node* consuming_call);
 
   // calls.cpp

@@ -13,8 +13,20 @@ namespace {
 constexpr int32_t kIsFused = 1;
 
 // In the order of Consumer, from Sum.
-constexpr KnownBuiltin kConsumers[] = {KnownBuiltin::Sum,  KnownBuiltin::Any,   KnownBuiltin::All,   KnownBuiltin::Set,
-                                       KnownBuiltin::List, KnownBuiltin::Tuple, KnownBuiltin::Sorted};
+constexpr KnownBuiltin kConsumers[] = {KnownBuiltin::Sum,   KnownBuiltin::Any,   KnownBuiltin::All, KnownBuiltin::Next,
+                                       KnownBuiltin::Min,   KnownBuiltin::Max,   KnownBuiltin::Set, KnownBuiltin::List,
+                                       KnownBuiltin::Tuple, KnownBuiltin::Sorted};
+
+KnownBuiltin builtin_of(Consumer consumer) { return kConsumers[static_cast<size_t>(consumer) - 1]; }
+
+// Its state is the best item, and whether there has been one.
+bool is_extreme(Consumer consumer) { return consumer == Consumer::Min || consumer == Consumer::Max; }
+
+// How many registers it keeps its work in.
+int32_t state_size(Consumer consumer, bool counts) {
+  if (consumer == Consumer::Sum) return counts ? 4 : 3;
+  return is_extreme(consumer) ? 2 : consumer != Consumer::None ? 1 : 0;
+}
 
 }  // namespace
 
@@ -26,8 +38,12 @@ bool is_asynchronous(const Node* expression) {
 }
 
 Consumer consumer_of(const Node* call) {
-  if (call->args().size() != 1 || !call->args()[0]->is(Kind::GeneratorExp) || !call->keywords().empty() ||
-      is_asynchronous(call->args()[0]))
+  const Nodes arguments = call->args();
+  // A fused call runs before any other argument could be evaluated.
+  const bool has_default =
+      arguments.size() == 2 && is_call_of(call, KnownBuiltin::Next) && constant_value(arguments[1]);
+  if ((arguments.size() != 1 && !has_default) || !arguments[0]->is(Kind::GeneratorExp) || !call->keywords().empty() ||
+      is_asynchronous(arguments[0]))
     return Consumer::None;
   const Node* callee = call->callee();
   if (callee->is(Kind::Attribute) && callee->text == "join" && callee->value()->is(Kind::String)) return Consumer::Join;
@@ -119,9 +135,7 @@ Operand Compiler::evaluate_consuming_call(const Node* node, int32_t destination)
   const Consumer consumer = consumer_of(node);
   const int32_t window = open_window(node->callee());
   const int32_t inner = open_generator_expression(node->args()[0], node);
-  const auto jump_if_fused = [&](Label& label) {
-    jump_if_builtin(label, window + 1, kConsumers[static_cast<size_t>(consumer) - 1]);
-  };
+  const auto jump_if_fused = [&](Label& label) { jump_if_builtin(label, window + 1, builtin_of(consumer)); };
   push_copy(constant_bool(true));
   if (consumer != Consumer::Join) {
     Label decided;
@@ -135,6 +149,7 @@ Operand Compiler::evaluate_consuming_call(const Node* node, int32_t destination)
   Label fused;
   Label end;
   jump_if_fused(fused);
+  if (node->args().size() == 2) push(node->args()[1]);
   trace_call_site(node->callee(), window);
   const Operand place = close_window(window, destination);
   jump(end);
@@ -146,7 +161,7 @@ Operand Compiler::evaluate_consuming_call(const Node* node, int32_t destination)
 }
 
 void Compiler::start_consumer(Consumer consumer, int32_t state) {
-  if (consumer == Consumer::Sum) {
+  if (consumer == Consumer::Sum || is_extreme(consumer)) {
     for (int32_t i = state; i < code_->variable_count; ++i) emit(Opcode::Move, i, constant_int(0));
   } else if (consumer == Consumer::Set) {
     call_helper(Helper::MakeSet, top_, state);
@@ -166,6 +181,19 @@ void Compiler::feed_consumer(Consumer consumer, int32_t state, bool counts) {
     perform_helper(Helper::SetAdd, {state, item});
   } else if (consumer >= Consumer::List) {
     emit(Opcode::ListAppend, state, item);
+  } else if (is_extreme(consumer)) {
+    Label takes;
+    Label fed;
+    jump(takes, Opcode::JumpIfTrue, state + 1, {}, false);
+    jump(takes, consumer == Consumer::Min ? Opcode::JumpIfLess : Opcode::JumpIfGreater, item.kept(), state);
+    emit(Opcode::Clear, item.index, {}, 1);
+    jump(fed);
+    bind(takes);
+    emit(Opcode::Move, state, item);
+    emit(Opcode::Move, state + 1, constant_int(1));
+    bind(fed);
+  } else if (consumer == Consumer::Next) {
+    emit_return(item);
   } else {
     Label undecided;
     jump(undecided, Opcode::JumpIfTrue, item, {}, consumer == Consumer::All);
@@ -175,13 +203,22 @@ void Compiler::feed_consumer(Consumer consumer, int32_t state, bool counts) {
   flag_since(first, Instruction::kOfConsumer | Instruction::kSilent);
 }
 
-void Compiler::finish_consumer(Consumer consumer, int32_t state, bool counts) {
+void Compiler::finish_consumer(const Node* call, int32_t state, bool counts) {
+  const Consumer consumer = consumer_of(call);
   const int32_t first = here();
   Operand answer =
       consumer == Consumer::Any || consumer == Consumer::All ? constant_bool(consumer == Consumer::All) : state;
   if (consumer == Consumer::Sum) {
     answer = result(kAnywhere, top_);
     emit(Opcode::SumEnd, answer.index, state);
+  }
+  if (call->args().size() == 2) {
+    answer = constant(constant_value(call->args()[1]));
+  } else if (is_extreme(consumer) || consumer == Consumer::Next) {
+    Label has_item;
+    if (is_extreme(consumer)) jump(has_item, Opcode::JumpIfTrue, state + 1);
+    perform_helper(Helper::RefuseEmpty, {constant_int(static_cast<int64_t>(builtin_of(consumer)))});
+    bind(has_item);
   }
   if (counts) {
     trace({.event = TraceSite::Event::Sum, .name = trace_name(frame_->node->generators()[0]->target())},
@@ -201,7 +238,7 @@ Ref Compiler::compile_generator_expression(const Node* consuming_call) {
   code_->positional_count = code_->is_fusible ? 2 : 1;
   add_variable(".0");
   if (code_->is_fusible) add_variable({});
-  const int32_t state = lay_out_frame(consumer == Consumer::Sum ? (counts ? 4 : 3) : code_->is_fusible ? 1 : 0);
+  const int32_t state = lay_out_frame(state_size(consumer, counts));
   Label started;
   if (code_->is_fusible) {
     Label suspends;
@@ -230,7 +267,7 @@ Ref Compiler::compile_generator_expression(const Node* consuming_call) {
   if (code_->is_fusible) jump(fused, Opcode::JumpIfTrue, kIsFused).flags |= Instruction::kSilent;
   emit_return(constant_none(), true);
   bind(fused);
-  if (code_->is_fusible) finish_consumer(consumer, state, counts);
+  if (code_->is_fusible) finish_consumer(consuming_call, state, counts);
   return finish();
 }
 

@@ -130,6 +130,11 @@ Ref iterate_lazily(const Args& arguments) {
   return can_wait ? Ref(source) : rt::iterate(source);
 }
 
+Ref refuse_empty(const Args& arguments) {
+  const Value builtin = known_builtin(static_cast<KnownBuiltin>(arguments[0].as_small()));
+  return rt::call(builtin, {rt::iterate(rt::make_tuple({}))});
+}
+
 Ref length(const Args& arguments) { return rt::make_int(EML_TRY(rt::length_of(arguments[0]))); }
 
 }  // namespace eml::vm::helper

@@ -152,19 +152,6 @@ bool is_ready(Frame* frame, Entry& entry) noexcept {
   return entry.native != nullptr && has_native_room();
 }
 
-Value run_call(Function* function, int32_t filled) noexcept {
-  const void* target = function->code->call_target;
-  if (target == nullptr || core.is_monitored) return push_and_run(function, filled);
-  Frame* const frame = next_frame();
-  frame->caller = state.frame;
-  frame->function = function;
-  const Value result = core.tier.enter(frame, target).value;
-  state.frame = frame->caller;
-  state.stack_top = reinterpret_cast<Value*>(frame);
-  release(function);
-  return result;
-}
-
 Value push_and_run(Function* function, int32_t filled) noexcept {
   Frame* const frame = next_frame();
   Code* const code = function->code;

@@ -40,11 +40,26 @@ inline Value known_builtin(KnownBuiltin which) { return core.known_builtins[stat
 // its end_frame(). Returns the owned result, or absent. The frames above `base` are calls that it has under way.
 Value interpret(Frame* base, Instruction* next, bool raising) noexcept;
 
-// Calls a function whose first registers are filled in next_frame(). It takes over those, and a count of the function.
-Value run_call(Function* function, int32_t filled) noexcept;
-// The same, by way of a whole frame and the entry's countdown.
+// As run_call(), by way of a whole frame and the entry's countdown.
 Value push_and_run(Function* function, int32_t filled) noexcept;
-inline Value run_call(Function* function) { return run_call(function, function->code->parameter_count()); }
+
+// Calls a function whose first registers are filled in next_frame(). It takes over those, and a count of the function.
+[[gnu::always_inline]] inline Value run_call(Function* function, int32_t filled) noexcept {
+  const void* target = function->code->call_target;
+  if (target == nullptr || core.is_monitored) return push_and_run(function, filled);
+  Frame* const frame = next_frame();
+  frame->caller = state.frame;
+  frame->function = function;
+  const Value result = core.tier.enter(frame, target).value;
+  state.frame = frame->caller;
+  state.stack_top = reinterpret_cast<Value*>(frame);
+  release(function);
+  return result;
+}
+
+[[gnu::always_inline]] inline Value run_call(Function* function) {
+  return run_call(function, function->code->parameter_count());
+}
 // For a frame just pushed that has failed the quick checks: serves requests, or raises RecursionError.
 bool admit_frame() noexcept;
 

@@ -45,6 +45,7 @@ TOPIC = Topic(
         thrown="ValueError($n) ;; KeyError ;; GeneratorExit ;; StopIteration($n)",
         int="""
             2* sum($source) ;; next($source, 0) ;; 2* next($g, 0) ;; len(list($source)) ;; max($source, default=0)
+            min(x for x in $source) ;; max(note(x) for x in $l) ;; next((x for x in $source if x > $i), 0)
             any(x > $n for x in $generator) ;; ($n in $source) ;; len([x for x in $source])
             sum(itertools.islice($source, 2)) ;; len(list((lambda: x) for x in range(1))[0].__qualname__)
         """,
