@@ -101,7 +101,6 @@ class Builder : NodeEmitter {
   void run_general_step();
   void attempt_with(vm::Helper helper, const std::vector<Node*>& arguments);
   void lower_helper();
-  void lower_format();
   void lower_return();
   void store_registers();
   void lower_suspension();
@@ -207,6 +206,10 @@ class Builder : NodeEmitter {
   void attempt_starred(const std::vector<Node*>& arguments, TypeSet seen);
   void lower_unpack();
   void lower_display();
+
+  // ---- formatting.cpp
+  void lower_format();
+  void lower_join(const std::vector<Node*>& texts);
 
   // ---- growth.cpp
   std::optional<Place> growth_place();

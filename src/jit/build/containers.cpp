@@ -316,8 +316,7 @@ void Builder::lower_display() {
   }
   if (static_cast<size_t>(current.c) > kMostParts) return run_general_step();
   std::vector<Node*> items = read_run(current.b, current.c);
-  if (current.opcode() == Opcode::Join)
-    return finish(call_or_leave(EML_LEAF(join_texts, 0, 0, 0), kStr | kOtherObject, items));
+  if (current.opcode() == Opcode::Join) return lower_join(items);
   for (Node* item : items) moved(item);
   if (current.opcode() == Opcode::MakeTuple) return finish(new_tuple(std::move(items)));
   finish(new_list(std::move(items)));

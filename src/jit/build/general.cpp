@@ -4,11 +4,6 @@
 namespace eml::jit {
 namespace {
 
-Ref convert(Value value, vm::Conversion conversion) {
-  if (conversion == vm::Conversion::Str) return rt::str_of(value);
-  return conversion == vm::Conversion::Repr ? rt::repr_of(value) : rt::ascii_of(value);
-}
-
 TypeSet result_of(vm::Helper helper) {
   switch (helper) {
     using enum vm::Helper;
@@ -141,22 +136,6 @@ void Builder::lower_helper() {
   values.insert(values.begin(),
                 {graph_.pointer(reinterpret_cast<const void*>(vm::kHelpers[instruction().d])), graph_.word(0)});
   finish(run(EML_RUNS(call_native, 2), result_of(helper), values));
-}
-
-void Builder::lower_format() {
-  const auto conversion = static_cast<vm::Conversion>(instruction().d);
-  if (!third()->is_constant() || third()->value().as<Str>()->length != 0) {
-    if (conversion != vm::Conversion::None) return run_general_step();
-    return finish(run(EML_RUNS(format_field), kStr | kOtherObject, {second(), third()}));
-  }
-  for_types(expected_of(1, second()), conversion <= vm::Conversion::Str ? kSmall | kStr : kSmall, [&](TypeSet type) {
-    Node* value = check_types(second(), type);
-    finish(type == kStr ? value : call_or_leave(EML_LEAF(int_text), kStr, {value}));
-  });
-  if (!is_reachable()) return;
-  finish(conversion == vm::Conversion::None
-             ? run(EML_RUNS(format_field), kStr | kOtherObject, {second(), third()})
-             : run(EML_RUNS(convert), kStr | kOtherObject, {second(), graph_.word(instruction().d)}));
 }
 
 void Builder::lower_return() {

@@ -341,6 +341,12 @@ Status append_complex_by_spec(StrBuilder& out, Value value, const FormatSpec& sp
   return Ok{};
 }
 
+AppendBySpec plain_appender_for(Value value) {
+  if (value.is_small()) return append_int_by_spec;
+  if (value.is_immediate_float()) return append_float_by_spec;
+  return value.is_exactly<Str>() ? append_str_by_spec : nullptr;
+}
+
 Ref format_with(AppendBySpec append, Value value, const Str* spec) {
   if (spec->length == 0) return str_of(value);
   StrBuilder out;
@@ -396,18 +402,28 @@ Ref complex_repr(Value self) {
 }
 
 Status append_formatted(StrBuilder& out, Value value, Str* spec) {
-  AppendBySpec append = nullptr;
-  if (value.is_small()) {
-    append = append_int_by_spec;
-  } else if (value.is_immediate_float()) {
-    append = append_float_by_spec;
-  } else if (value.is_exactly<Str>()) {
-    append = append_str_by_spec;
-  } else {
-    out.append(EML_TRY(format_value(value, spec)).as<Str>());
-    return Ok{};
-  }
-  return spec->length == 0 ? out.append_str(value) : append_by_text(append, out, value, spec);
+  const AppendBySpec append = plain_appender_for(value);
+  if (append != nullptr) return spec->length == 0 ? out.append_str(value) : append_by_text(append, out, value, spec);
+  out.append(EML_TRY(format_value(value, spec)).as<Str>());
+  return Ok{};
+}
+
+std::optional<FormatSpec> parse_sure_spec(const Str* text, Value sample) {
+  constexpr int64_t kMostCharacters = 1000;
+  Result<FormatSpec> spec = SpecParser(text).parse(sample);
+  StrBuilder trial;
+  if (spec.ok() && !is_one_of((*spec).type, "cn") && std::max((*spec).width, (*spec).precision) <= kMostCharacters &&
+      plain_appender_for(sample)(trial, sample, *spec).ok())
+    return *spec;
+  take_exception();
+  return std::nullopt;
+}
+
+void append_by_sure_spec(StrBuilder& out, Value value, const FormatSpec& spec) {
+  if (value.is_exactly<Str>()) return append_padded_str(out, value.as<Str>(), spec);
+  if (!value.is_small()) return append_formatted_float(out, float_value(value), spec);
+  [[maybe_unused]] const Status status = append_int_by_spec(out, value, spec);
+  EML_ASSERT(status.ok());
 }
 
 }  // namespace eml::rt

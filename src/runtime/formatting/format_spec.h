@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "runtime/strings/str_builder.h"
 
 // The format-spec language, which `%` formatting shares.
@@ -27,6 +29,10 @@ Ref format_complex(Value self, Str* spec);
 
 // Appends format(value, spec), with no string in between for the built-in types. An f-string can be built from these.
 Status append_formatted(StrBuilder& out, Value value, Str* spec);
+
+// The spec, if it serves every small int, exact float or exact str of the sample's type, whatever the locale.
+std::optional<FormatSpec> parse_sure_spec(const Str* text, Value sample);
+void append_by_sure_spec(StrBuilder& out, Value value, const FormatSpec& spec);
 
 // These take a spec that suits the value. For an int, a precision is the least number of digits.
 void append_padded_str(StrBuilder& out, const Str* string, const FormatSpec& spec);
