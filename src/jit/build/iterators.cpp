@@ -70,7 +70,7 @@ Node* Builder::peek(Node* iterator, Advance& advance) {
 void Builder::attempt_iterator(bool is_last) {
   const Instruction& current = instruction();
   const CallFeedback* seen = feedback().call.get();
-  if (seen == nullptr || seen->has_other_iterators) return;
+  if (seen == nullptr || seen->iterator.empty() || seen->has_other_iterators) return;
   const bool is_pair = current.opcode() == Opcode::ForPair;
   if (is_pair && seen->iterator[0].kind != Kind::DictItems) return;
   attempt(is_last, [&] {

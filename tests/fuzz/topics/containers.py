@@ -57,7 +57,7 @@ TOPIC = Topic(
         """,
         simple="""
             3* $flags[$n % 8] = $bool ;; 2* $tally[$n % 5, 'x'] += $i ;; 2* if $rare: |>     $event
-            2* note(f'{$i:>4}{$word:.2}|{$f:7.2f}{$int}{$bool}{($word if $rare else $n):3}')
+            2* note(f'{$i:>4}{$word:.2}|{$f:7.2f}{($int)}{($bool)}{($word if $rare else $n):3}')
             $word = ','.join([$word[:3], str($n)]) ;; $word = $word.replace($mark, ' ')[:9] ;; $walk = iter($l * 2)
         """,
         compound="""
