@@ -135,20 +135,21 @@ Operand Compiler::evaluate_consuming_call(const Node* node, int32_t destination)
   const Consumer consumer = consumer_of(node);
   const int32_t window = open_window(node->callee());
   const int32_t inner = open_generator_expression(node->args()[0], node);
-  const auto jump_if_fused = [&](Label& label) { jump_if_builtin(label, window + 1, builtin_of(consumer)); };
-  push_copy(constant_bool(true));
+  // The head of the window is free, and remembers the decision, which a trace function may have a part in.
   if (consumer != Consumer::Join) {
     Label decided;
-    jump_if_fused(decided);
-    emit(Opcode::Move, top_ - 1, constant_bool(false));
+    emit(Opcode::Move, window, constant_bool(true));
+    jump_if_builtin(decided, window + 1, builtin_of(consumer));
+    emit(Opcode::Move, window, constant_bool(false));
     bind(decided);
   }
+  push_copy(consumer != Consumer::Join ? Operand(window) : constant_bool(true));
   const Operand made = close_window(inner, kAnywhere);
   // These read a whole list before they do anything that the program could see.
   if (consumer > Consumer::List) return close_window(window, destination);
   Label fused;
   Label end;
-  jump_if_fused(fused);
+  jump(fused, Opcode::JumpIfTrue, window);
   if (node->args().size() == 2) push(node->args()[1]);
   trace_call_site(node->callee(), window);
   const Operand place = close_window(window, destination);

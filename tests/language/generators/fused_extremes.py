@@ -61,3 +61,25 @@ print(first_odd(rest), list(rest))
 
 min, max, next = (lambda *arguments, name=name: (name, list(arguments[0]), arguments[1:]) for name in "abc")
 print(least([2, 1]), most([1, 2]), first_odd([1, 3]), first_odd_or_none([[1, 3]]))
+del min, max, next
+
+
+def tracer(frame, event, _):
+    events.append(f"{event} {frame.f_code.co_name}")
+    return tracer
+
+
+def traced():
+    return sum(item for item in (1, 2)), max(item for item in (1, 2)), sorted(item for item in (2, 1))
+
+
+def stops_tracing():
+    return sum(sys.settrace(None) or item for item in (1, 2))
+
+
+for function in (traced, stops_tracing):
+    events = []
+    sys.settrace(tracer)
+    result = function()
+    sys.settrace(None)
+    print(result, events)
