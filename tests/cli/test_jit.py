@@ -229,6 +229,20 @@ class Compiling(CliTest):
         self.assertEqual(done.stdout, "True\n")
         self.assertEqual(done.stderr.count("compiled loop in work"), 200)
 
+    def test_dead_functions_do_not_pile_up_with_their_machine_code(self):
+        source = """
+            import weakref
+            body = "".join(f"  t = (t * 3 + i) % {n + 5}\\n" for n in range(60))
+            alive, most = set(), 0
+            for _ in range(400):
+                space = {}
+                exec(f"def work(t):\\n for i in range(1400):\\n{body}work(1)", space)
+                alive.add(weakref.ref(space["work"], alive.remove))
+                most = max(most, len(alive))
+            print(most < 300)
+        """
+        self.assertEqual(self.run_program(source).stdout, "True\n")
+
     def test_an_unknown_pass_is_refused(self):
         done = self.eml("run", self.write("a.py", "pass\n"), env={"EML_JIT_DUMP": "nonsense"}, status=1)
         self.assertIn("EML_JIT_DUMP must be", done.stderr)

@@ -194,7 +194,9 @@ void SeenClass::note(Type* type) {
 Profile::Profile(Code* code)
     : handle(std::make_shared<Code*>(code)),
       instructions(code->instructions.size()),
-      entries(code->entries.size() + 1) {}
+      entries(code->entries.size() + 1) {
+  memory.set(instructions.size() * sizeof(Feedback));
+}
 
 Profile& warm_up(Code* code) {
   if (code->profile == nullptr) {

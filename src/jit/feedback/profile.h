@@ -5,6 +5,7 @@
 #include "jit/feedback/effects.h"
 #include "jit/feedback/iterators.h"
 #include "jit/ir/node.h"
+#include "runtime/heap/outside_memory.h"
 #include "vm/interpreter/frame.h"
 
 // What the interpreter has seen. Once code is warm, each instruction is watched for its next few runs, and again
@@ -98,6 +99,7 @@ struct Profile {
   bool has_heap_floats = false;
   bool is_never_inlined = false;  // its frame is often looked at, or its result is not what its caller expects
   rt::Watchpoint lasts;
+  rt::OutsideMemory memory;
 };
 
 // Starts watching all of the code, unless that has been done.

@@ -48,6 +48,8 @@ void Unit::depend_on(rt::Watchpoint& watchpoint) {
 void Unit::install() {
   // Retiring must not fail.
   retired_units().reserve(std::bit_ceil(unit_count));
+  memory_.set(machine_code.size() + sites.size() * sizeof(Site) + descriptions.capacity() * sizeof(Description) +
+              assignments.capacity() * sizeof(Assignment));
   is_watching_ = true;
   for (rt::Watchpoint* watchpoint : watched_) watchpoint->add(this);
   entry->native = this;

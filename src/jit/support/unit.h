@@ -4,6 +4,7 @@
 
 #include "jit/ir/node.h"
 #include "runtime/core/watchpoint.h"
+#include "runtime/heap/outside_memory.h"
 #include "vm/interpreter/tier.h"
 
 // One piece of machine code, and what is needed to leave it for the interpreter at any point.
@@ -112,6 +113,7 @@ class Unit final : rt::Watcher {
   void stop_watching();
 
   std::vector<rt::Watchpoint*> watched_;
+  rt::OutsideMemory memory_;
   bool is_watching_ = false;
   bool is_retired_ = false;
 };

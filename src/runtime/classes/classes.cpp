@@ -1,5 +1,6 @@
 // Making a class: the class statement, and type.__new__.
 #include "runtime/classes/classes.h"
+#include "runtime/heap/outside_memory.h"
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 #include "runtime/core/prelude.h"
 #include "runtime/descriptors/documentation.h"
 #include "runtime/heap/collector.h"
+#include "runtime/heap/outside_memory.h"
 #include "runtime/object/exception_fields.h"
 #include "runtime/object/object_model.h"
 #include "runtime/object/special_methods.h"

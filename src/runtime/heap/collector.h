@@ -17,9 +17,6 @@ struct CollectorSettings {
 
 extern constinit CollectorSettings collector;
 
-// Counts memory that an object has taken from malloc, or given back, toward the next collection.
-void count_outside_memory(ptrdiff_t bytes);
-
 // Shows each object that `object` counts.
 void for_each_referent(Object* object, FunctionRef<void(Value)> visit);
 

@@ -1,6 +1,7 @@
 // The allocator. Each size has a list of free cells, which is all that allocating and freeing touch. Now and then a
 // sweep over those lists finds the blocks that are wholly free, so that another size, or the system, can have them.
 #include "runtime/heap/heap.h"
+#include "runtime/heap/outside_memory.h"
 
 #include <sys/mman.h>
 

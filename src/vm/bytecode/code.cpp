@@ -34,6 +34,8 @@ void finish_code(Code* code) {
   code->simple_arity = code->parameter_count() == code->positional_count ? code->positional_count : -1;
   for (Entry& entry : code->entries) cool(entry);
   cool(code->entry);
+  code->body_memory.set(code->instructions.size() * (sizeof(Instruction) + sizeof(int32_t)) +
+                        code->spans.size() * sizeof(SourceSpan) + code->attributes.size() * sizeof(AttributeSite));
 }
 
 Ref copy_code(Code* code) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/heap/outside_memory.h"
 #include "runtime/object/namespace.h"
 #include "vm/bytecode/names.h"
 #include "vm/bytecode/opcodes.h"
@@ -156,6 +157,7 @@ struct Code : Object, CodeHeader, CodeParts {
   std::string_view encoded_body;
   std::string_view encoded_spans;
   Ref encoded_owner;
+  rt::OutsideMemory body_memory;
 
   bool has(uint32_t flag) const { return (code_flags & flag) != 0; }
   int32_t parameter_count() const {
