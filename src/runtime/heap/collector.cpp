@@ -6,6 +6,8 @@
 // collections look only at the young blocks, and need neither a write barrier nor links in the objects.
 #include "runtime/heap/collector.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "runtime/classes/classes.h"
@@ -35,6 +37,7 @@ size_t points_to_skip = 0;
 bool collecting = false;
 Objects* unscanned = nullptr;
 size_t full_above = 2 * kLeastGrowth;  // a footprint
+size_t after_full = 0;                 // the footprint that the last full collection left
 bool was_fruitful = true;              // the last collection
 int64_t scarce_held = 0;
 int64_t scarce_limit = kLeastScarceGrowth;
@@ -333,6 +336,12 @@ void show_referent(Value& reference) {
 
 enum class Reach : uint8_t { Young, Everything };
 
+// For when far more is free than will be used before the next collection.
+void give_memory_back() {
+  release_spare_blocks();
+  malloc_trim(0);
+}
+
 // The heap may grow in proportion to what a collection costs, which keeps the total work linear. It grows less while
 // collections find much, so that garbage stays a small part of the peak.
 void plan_next(Reach reach, const Census& census, size_t dead, size_t footprint_before) {
@@ -340,10 +349,14 @@ void plan_next(Reach reach, const Census& census, size_t dead, size_t footprint_
   const size_t freed = footprint_before - std::min(footprint_before, map.footprint);
   const size_t live_bytes = census.objects != 0 ? census.bytes / census.objects * (census.objects - dead) : 0;
   was_fruitful = dead * 8 > census.objects || freed * 4 > std::max(kLeastGrowth, live_bytes);
+  // A collection that the program asks for may come soon after another, so it is judged by the growth since then.
+  if (reach == Reach::Everything) was_fruitful |= freed != 0 && after_full + 2 * freed > footprint_before;
   const size_t least = was_fruitful ? kLeastGrowth / 2 : kLeastGrowth;
   size_t next = map.footprint + std::max(least, was_fruitful ? live_bytes / 4 : map.footprint / 8);
   if (reach == Reach::Everything) {
     full_above = map.footprint + std::max(2 * least, was_fruitful ? live_bytes / 2 : map.footprint);
+    after_full = map.footprint;
+    if (freed > 2 * std::max(kLeastGrowth, full_above - map.footprint)) give_memory_back();
   } else if (was_fruitful && (census.bytes - live_bytes + freed) * 4 > least) {
     next = footprint_before;  // What it has freed is used first.
   }
