@@ -11,6 +11,8 @@ class Held@@:
 class Quantity@@:
     def __init__(self, n, odd=None):
         self.n, self.odd = n, odd
+    def __repr__(self):
+        return "quantity"
     def __lt__(self, other):
         return self.n < getattr(other, "n", other) if self.odd is None else self.odd
     def __eq__(self, other):
