@@ -68,7 +68,8 @@ Ref find(Value view, Value key) {
 
 Ref get_variable(Value self, Value key) {
   Ref value = EML_TRY(find(self, key));
-  return value->is_exhausted() ? rt::raise_key_error(key) : value;
+  if (!value->is_exhausted()) return value;
+  return raise(rt::key_error, {"local variable '", EML_TRY(rt::repr_of(key)).as<Str>(), "' is not defined"});
 }
 
 // What a variable held lives as long as the frame object, unless the variable is a cell.

@@ -154,9 +154,12 @@ Answer continue_chain(Activation& activation, Generator* outermost, Ref sent, bo
 
 Answer run(Generator* generator, Ref sent, bool forwards) {
   if (state.calls_left < generator->chain_depth || !has_native_room()) return {raise_too_deep()};
-  if (core.is_monitored) return run_monitored(generator, std::move(sent), forwards);
   Answer answer;
-  {
+  if (core.is_monitored) {
+    answer = run_monitored(generator, std::move(sent), forwards);
+    // There is a chain only if monitoring stopped for a while.
+    if (generator->innermost == generator) return answer;
+  } else {
     Activation activation(generator);
     answer = continue_chain(activation, generator, std::move(sent), forwards);
   }
