@@ -57,6 +57,7 @@ SANITIZED_COMMAND_TESTS = test_build test_case test_check test_command_line test
   test_starvation
 test-sanitized: export EML := $(abspath build-sanitized)/eml
 test-sanitized: export EML_SANITIZED := 1
+test-sanitized: export ASAN_OPTIONS := allocator_may_return_null=1
 test-sanitized: export LSAN_OPTIONS := suppressions=$(abspath tests/known_leaks.txt):print_suppressions=0
 test-sanitized: sanitized
 	build-sanitized/unit_tests --gtest_brief=1

@@ -1,6 +1,8 @@
 // The methods of BufferedReader, BufferedWriter, BufferedRandom and BufferedRWPair.
 #include <unistd.h>
 
+#include <new>
+
 #include "library/io/buffered.h"
 #include "library/io/file_io.h"
 #include "library/system/system_call.h"
@@ -63,7 +65,9 @@ Status attach(BufferedStream* stream, const Type& type, Value raw, int64_t size)
   if (size <= 0) return raise(value_error, {"buffer size must be strictly positive"});
   stream->wrap(raw, writes);
   drop_window(stream);
-  stream->window = std::make_unique_for_overwrite<char[]>(size);
+  // The size is the program's to choose, and under a sanitizer a `new` that cannot be met aborts instead of throwing.
+  stream->window.reset(new (std::nothrow) char[size]);
+  if (stream->window == nullptr) return raise_with(memory_error, Value::absent());
   stream->capacity = size;
   stream->is_readable = reads;
   stream->is_writable = writes;
