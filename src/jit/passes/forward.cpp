@@ -36,6 +36,7 @@ class Forwarder {
     for (const Known& first : at_end_[block->predecessors[0]->index]) {
       if (!first.read->is(Op::Find) || recall(first.read, memory_) != nullptr) continue;
       std::vector<Node*> entries;
+      entries.reserve(block->predecessors.size());
       for (const Block* before : block->predecessors) entries.push_back(recall(first.read, at_end_[before->index]));
       if (std::find(entries.begin(), entries.end(), nullptr) != entries.end()) continue;
       Node* phi = graph_.make(Op::Phi, Form::Word, 0, entries);
