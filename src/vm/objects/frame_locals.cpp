@@ -36,9 +36,18 @@ Ref variables_of(Frame* frame) {
   Ref all = rt::make_dict();
   const FrameObject* object = frame->object;
   if (object != nullptr && object->is_cleared) return all;
-  for_each_variable(frame, [&](Str* name, const Value& place, bool /*is_of_comprehension*/) {
-    if (!place.is_absent()) rt::dict_set_str(all.as<Dict>(), name, place);
+  bool in_comprehension = false;
+  for_each_variable(frame, [&](Str* name, const Value& place, bool is_of_comprehension) {
+    if (place.is_absent()) return;
+    rt::dict_set_str(all.as<Dict>(), name, place);
+    in_comprehension |= is_of_comprehension;
   });
+  // A comprehension's variable also hides a cell of its name, which comes after it.
+  if (in_comprehension) {
+    for_each_variable(frame, [&](Str* name, const Value& place, bool is_of_comprehension) {
+      if (is_of_comprehension && !place.is_absent()) rt::dict_set_str(all.as<Dict>(), name, place);
+    });
+  }
   if (object != nullptr && object->extra_locals) EML_TRY(rt::dict_merge(all.as<Dict>(), object->extra_locals));
   return all;
 }
@@ -48,9 +57,13 @@ Ref snapshot(Value view) { return variables_of(frame_in(view)->frame); }
 // For writing, a comprehension's variable does not count; for reading, an unbound one does not.
 Value* find_variable(FrameObject* object, Value key, bool for_writing) {
   Value* found = nullptr;
+  bool is_hidden = false;
   if (!key.is<Str>() || object->is_cleared) return nullptr;
   for_each_variable(object->frame, [&](Str* name, Value& place, bool is_of_comprehension) {
-    if ((for_writing ? !is_of_comprehension : !place.is_absent()) && rt::str_equal(name, key.as<Str>())) found = &place;
+    if (for_writing ? is_of_comprehension : place.is_absent()) return;
+    if ((is_hidden && !is_of_comprehension) || !rt::str_equal(name, key.as<Str>())) return;
+    found = &place;
+    is_hidden = is_of_comprehension;
   });
   return found;
 }
