@@ -23,11 +23,15 @@ Variables::Variables(const Program& program, bool annotations_are_text)
   }
   for (auto& [scope, frame] : frames_) {
     // As in CPython, cells come last and by name. locals() and finalizers show the order.
-    const auto cells =
-        std::stable_partition(frame.owned.begin(), frame.owned.end(), [&, own = scope](const Symbol* symbol) {
-          return variables_[symbol->id].storage != Storage::Cell || symbol->is_parameter || symbol->owner != own;
-        });
-    std::ranges::stable_sort(cells, frame.owned.end(), {}, &Symbol::name);
+    std::vector<const Symbol*> cells;
+    std::erase_if(frame.owned, [&, own = scope](const Symbol* symbol) {
+      const bool is_cell =
+          variables_[symbol->id].storage == Storage::Cell && !symbol->is_parameter && symbol->owner == own;
+      if (is_cell) cells.push_back(symbol);
+      return is_cell;
+    });
+    std::ranges::sort(cells, {}, &Symbol::name);
+    frame.owned.insert(frame.owned.end(), cells.begin(), cells.end());
     std::sort(frame.captured.begin(), frame.captured.end(), [](const Symbol* left, const Symbol* right) {
       return left->name != right->name ? left->name < right->name : left->id < right->id;
     });
