@@ -79,7 +79,11 @@ void Compiler::leave_to(size_t depth, FunctionRef<void()> depart) {
   const eml::Range range = range_;
   while (enclosures_.size() > depth) {
     enclosures_.pop_back();
-    leave(all[enclosures_.size()]);
+    const Enclosure& left = all[enclosures_.size()];
+    leave(left);
+    // An outer cleanup must find the exception already dropped.
+    if (left.form == Enclosure::Form::Handling && enclosures_.size() > depth)
+      emit(Opcode::Clear, left.first, {}, 1).flags |= Instruction::kSilent;
   }
   range_ = range;
   depart();
