@@ -169,6 +169,8 @@ namespace {
 // Where the left operand is not tagged, only its types can be asked about.
 std::optional<bool> decide_for_real(const Question& question) {
   if (question.left->form != Form::Real || question.test != Test::Types) return {};
+  // Whoever asks for any counted object will read its header, which an unboxed float does not have.
+  if (question.immediate == kCounted) return question.negated;
   return ((question.immediate & kFloats) != 0) != question.negated;
 }
 

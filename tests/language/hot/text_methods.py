@@ -1,5 +1,5 @@
 # Machine code calls the methods of str with no frame while their arguments are plain. Errors must still show properly.
-import traceback
+import sys
 
 
 class Text(str):
@@ -8,7 +8,7 @@ class Text(str):
 
 class Count:
     def __index__(self):
-        print("asked in", traceback.extract_stack()[-2].name)
+        print("asked in", sys._getframe(1).f_code.co_name)
         return 1
 
 
@@ -25,7 +25,7 @@ def show(*arguments):
     try:
         print(rework(*arguments))
     except (TypeError, ValueError) as error:
-        print(repr(error), traceback.extract_tb(error.__traceback__)[-1].lineno)
+        print(repr(error), error.__traceback__.tb_next.tb_lineno)
 
 
 show("a,b,c,d", ",", 2, ["x"])

@@ -1,7 +1,4 @@
 # An exception that a jump abandons is gone before any outer `with` or `finally` runs.
-import warnings
-
-warnings.simplefilter("ignore")
 events = []
 
 
