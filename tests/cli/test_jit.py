@@ -4,7 +4,7 @@ import os
 import re
 import unittest
 
-from support import CliTest
+from support import CliTest, needs_library
 
 
 @unittest.skipUnless(os.uname().machine == "x86_64", "needs the JIT")
@@ -229,6 +229,7 @@ class Compiling(CliTest):
         self.assertEqual(done.stdout, "True\n")
         self.assertEqual(done.stderr.count("compiled loop in work"), 200)
 
+    @needs_library
     def test_dead_functions_do_not_pile_up_with_their_machine_code(self):
         source = """
             import weakref
