@@ -272,7 +272,8 @@ void Builder::call_anything(Node* callee, const Arguments& arguments, bool is_lo
   const std::vector<Value> choices = choices_of(callee);
   for (const Value& choice : choices) {
     attempt(&choice == &choices.back(), [&] {
-      if (&choice != &choices.back()) check(is_same(callee, constant(choice)));
+      // The last is checked too, as an earlier one comes here if its arguments are not as expected.
+      check(is_same(callee, constant(choice)));
       call_known(constant(choice), choice, arguments, is_looked_up);
     });
   }

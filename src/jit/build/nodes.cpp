@@ -169,9 +169,9 @@ namespace {
 // Where the left operand is not tagged, only its types can be asked about.
 std::optional<bool> decide_for_real(const Question& question) {
   if (question.left->form != Form::Real || question.test != Test::Types) return {};
-  // Whoever asks for any counted object will read its header, which an unboxed float does not have.
-  if (question.immediate == kCounted) return question.negated;
-  return ((question.immediate & kFloats) != 0) != question.negated;
+  // Whoever asks for floats on the heap among other objects may read a header, which an unboxed float does not have.
+  const auto wanted = static_cast<TypeSet>(question.immediate);
+  return ((wanted & kFloat) != 0 || wanted == kHeapFloat) != question.negated;
 }
 
 }  // namespace

@@ -69,6 +69,9 @@ class Verifier {
               "an input has the wrong form");
       if (!node->is(Op::Phi)) check_use(node->inputs[i], block);
     }
+    const bool reads_object = node->is(Op::Load) || (node->has_test() && node->test == Test::Holds) ||
+                              (node->has_test() && node->test == Test::HasFlag);
+    require(!reads_object || node->inputs[0]->form != Form::Real, "an unboxed float is read as an object");
     if (node->state != nullptr) {
       for (const Binding& binding : node->state->bindings) {
         if (binding.value != nullptr) check_use(binding.value, block);
