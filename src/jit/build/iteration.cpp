@@ -148,6 +148,8 @@ void Builder::lower_next() {
   if (!is_pair && (sources & kOtherSources) != 0) {
     attempt(is_within(sources, kOtherSources | kSmall | kSequences | kDict) && (sources & (kDict | kStr)) == 0, [&] {
       Node* iterator = check_types(read(current.b), sources & kOtherSources);
+      // A dict that code has run in counts as another object, but is no iterator.
+      if ((iterator->types & kOtherObject) != 0) check(!holds(iterator, kTypeField, &rt::dict_type, 0));
       Node* item =
           run(iterator->types == kGenerator ? routine("next_of_generator", next_of_generator, Routine::Manner::RunsCode)
                                             : EML_RUNS(rt::next_item),

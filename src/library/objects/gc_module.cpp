@@ -123,7 +123,7 @@ Ref get_referents(const Args& arguments) {
     if (object.is_exactly<List>() || object.is_exactly<Tuple>()) {
       const std::span<const Value> items = items_of(object);
       found.insert(found.end(), items.rbegin(), items.rend());
-    } else if (object.is_exactly<Dict>()) {
+    } else if (type_of(object) == &dict_type) {
       size_t position = 0;
       while (const DictEntry* entry = object.as<Dict>()->next_entry(position)) {
         if (!entry->key.is_exactly<Str>()) found.push_back(entry->key);

@@ -83,7 +83,7 @@ Ref encode(const Args& arguments) {
 }
 
 Ref table_from_dict(Value source) {
-  if (!source.is_exactly<Dict>()) {
+  if (type_of(source) != &dict_type) {
     return raise(type_error, {"if you give only one argument to maketrans it must be a dict"});
   }
   Ref table = make_dict();

@@ -62,13 +62,12 @@ Ref next_in_loop(Value* loop, LoopShape shape) {
       const int64_t index = take_index(source.as<Str>()->length);
       return index < 0 ? rt::exhausted() : rt::make_character(source.as<Str>()->at(static_cast<size_t>(index)));
     }
-    case rt::Kind::Dict: {
-      const rt::DictEntry* entry = EML_TRY(next_entry(loop));
-      if (entry == nullptr) return rt::exhausted();
-      return shape == LoopShape::DictValues ? entry->value : entry->key;
-    }
-    default: return rt::next_item(source);
+    default: break;
   }
+  if (!has_dict_type(source)) return rt::next_item(source);
+  const rt::DictEntry* entry = EML_TRY(next_entry(loop));
+  if (entry == nullptr) return rt::exhausted();
+  return shape == LoopShape::DictValues ? entry->value : entry->key;
 }
 
 Ref iterate_to_unpack(Value iterable) {
@@ -83,7 +82,7 @@ rt::Failure too_few(int64_t expected, int64_t got, bool starred) {
 
 rt::Failure too_many(Value iterable, int64_t expected) {
   std::string got;
-  if (iterable.is_exactly<List>() || iterable.is_exactly<Tuple>() || iterable.is_exactly<Dict>()) {
+  if (iterable.is_exactly<List>() || iterable.is_exactly<Tuple>() || has_dict_type(iterable)) {
     got = rt::join_pieces({", got ", *rt::length_of(iterable)});
   }
   return raise(rt::value_error, {"too many values to unpack (expected ", expected, got, ")"});
@@ -121,8 +120,7 @@ Flow step_iter_start(const Step& step) {
   Value* const loop = step.registers + step.instruction.a;
   const Value source = loop[0];
   if (rt::is_packed_list(source)) rt::unpack_list(source.object());
-  if (source.is_exactly<List>() || source.is_exactly<Tuple>() || source.is_exactly<Str>() ||
-      source.is_exactly<Dict>()) {
+  if (source.is_exactly<List>() || source.is_exactly<Tuple>() || source.is_exactly<Str>() || has_dict_type(source)) {
     loop[1] = Value::small(0);
     loop[2] = Value::small(source.is<Dict>() ? source.as<Dict>()->size : 0);
     return Flow::Next;
@@ -147,7 +145,7 @@ Flow step_for_next(const Step& step) {
 Flow step_for_pair(const Step& step) {
   Value* const loop = step.registers + step.instruction.b;
   Value* const targets = step.registers + step.instruction.c;
-  if (loop[0].is_exactly<Dict>()) {
+  if (has_dict_type(loop[0])) {
     Result<const rt::DictEntry*> entry = next_entry(loop);
     if (!entry.ok()) return Flow::Raise;
     if (*entry == nullptr) return Flow::Jump;

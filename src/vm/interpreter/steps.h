@@ -103,4 +103,7 @@ Ref plain_slice(Value container, Value lower, Value upper);
 
 rt::Failure raise_not_defined(Str* name);
 
+// Unlike is_exactly<Dict>(), it stays true once code has run in the dict, which may happen during a loop over it.
+inline bool has_dict_type(Value value) { return rt::type_of(value) == &rt::dict_type; }
+
 }  // namespace eml::vm

@@ -20,8 +20,6 @@ Value locals_of(Frame* frame) {
   return own.is_absent() ? frame->function->globals.get() : own;
 }
 
-bool is_plain_dict(Value mapping) { return rt::type_of(mapping) == &rt::dict_type; }
-
 // For a site that no mapping of locals stands before.
 rt::GlobalCell* resolve(GlobalSite& site, const Code* code) {
   if (site.cell == &GlobalSite::unresolved) site.cell = rt::cell_of(code->linked_space(), site.name);
@@ -44,7 +42,7 @@ Ref find_global(const Step& step, GlobalSite& site) {
 }
 
 Status store_in_mapping(Value mapping, Str* name, Value value) {
-  if (!is_plain_dict(mapping)) return rt::set_item(mapping, name, value);
+  if (!has_dict_type(mapping)) return rt::set_item(mapping, name, value);
   return rt::dict_set(mapping.as<Dict>(), name, value);
 }
 
@@ -66,7 +64,7 @@ Value running_locals() {
 Value running_globals() { return running_frame()->function->globals; }
 
 Ref find_in_mapping(Value mapping, Str* name) {
-  if (is_plain_dict(mapping)) {
+  if (has_dict_type(mapping)) {
     const rt::DictEntry* entry = EML_TRY(rt::dict_find(mapping.as<Dict>(), name));
     return entry != nullptr ? entry->value : Value::exhausted();
   }
@@ -97,7 +95,7 @@ Flow step_store_global(const Step& step) {
   const Value globals = step.frame->function->globals;
   if (site.tries_locals && step.code->has_own_locals)
     return step.done(store_in_mapping(locals_of(step.frame), site.name, step.b()));
-  if (site.tries_locals && !is_plain_dict(globals)) return step.done(rt::set_item(globals, site.name, step.b()));
+  if (site.tries_locals && !has_dict_type(globals)) return step.done(rt::set_item(globals, site.name, step.b()));
   if (Value* place = site.cell->writable) {
     replace(*place, retain(step.b()));
     return step.done(Ok{});

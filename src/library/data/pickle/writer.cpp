@@ -210,7 +210,7 @@ Status Writer::save_plainly(Value value, bool is_private) {
 Status Writer::save_container(Value value, bool is_private) {
   EML_TRY(check_native_depth(" while pickling an object"));
   if (value.is_exactly<Tuple>()) return save_tuple(value, is_private);
-  if (!value.is_exactly<List>() && !value.is_exactly<Dict>()) return save_other(value);
+  if (!value.is_exactly<List>() && type_of(value) != &dict_type) return save_other(value);
   if (is_fast_) EML_TRY(check_cycle(value));
   EML_TRY(value.is<List>() ? save_list(value, is_private) : save_dict(value, is_private));
   if (is_fast_) open_.pop_back();

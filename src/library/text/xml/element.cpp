@@ -205,7 +205,7 @@ Status set_attributes(Value self, Value value) {
 }
 
 Ref set_state(const Args& arguments) {
-  if (!arguments[1].is_exactly<Dict>()) {
+  if (type_of(arguments[1]) != &dict_type) {
     return raise(type_error,
                  {"Don't know how to unpickle \"", EML_TRY(repr_of(arguments[1])).as<Str>(), "\" as an Element"});
   }
