@@ -170,10 +170,6 @@ class ZoneInfo(ZoneRules):  # type: ignore[misc]
             cls._alive.pop(key, None)
             cls._recent.pop(key, None)
 
-    @classmethod
-    def _unpickle(cls, key: str, is_cached: int, /) -> ZoneInfo:
-        return cls(key) if is_cached else cls.no_cache(key)
-
     @property
     def key(self) -> str | None:
         return self._key

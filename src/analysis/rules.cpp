@@ -58,11 +58,12 @@ std::string misplaced_yield(const Node* node, const Context& context) {
 
 class Rules {
  public:
-  Rules(const Scopes& scopes, Diagnostics& diagnostics) : scopes_(scopes), diagnostics_(diagnostics) {}
+  Rules(const Scopes& scopes, Diagnostics& diagnostics, const RuleOptions& options)
+      : scopes_(scopes), diagnostics_(diagnostics), options_(options) {}
 
-  void check(const Node* module, bool allows_await) {
+  void check(const Node* module) {
     prologue_ = module->body().first(future_prologue(module));
-    visit_body(module, {.is_async = allows_await, .may_await = allows_await});
+    visit_body(module, {.is_async = options_.allows_await, .may_await = options_.allows_await});
     for (const Symbol& symbol : scopes_.symbols()) {
       if (symbol.name != "__debug__") continue;
       for (const Reference& reference : symbol.references) {
@@ -84,7 +85,8 @@ class Rules {
   }
 
   void visit_body(const Node* owner, const Context& context) {
-    const std::string_view text = docstring_of(owner) ? docstring_of(owner)->text : "";
+    const bool has_docstring = options_.keeps_docstrings && (options_.is_module || owner->is_definition());
+    const std::string_view text = has_docstring && docstring_of(owner) ? docstring_of(owner)->text : "";
     const auto is_surrogate = [](char lead, char next) { return lead == '\xED' && (next & 0x20) != 0; };
     if (std::ranges::adjacent_find(text, is_surrogate) != text.end()) {
       report(docstring_of(owner), "a docstring cannot hold a lone surrogate", "");
@@ -339,6 +341,7 @@ class Rules {
 
   const Scopes& scopes_;
   Diagnostics& diagnostics_;
+  RuleOptions options_;
   Nodes prologue_;
 };
 
@@ -352,8 +355,8 @@ std::size_t future_prologue(const Node* module) {
   return end > first ? end : 0;
 }
 
-void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics, bool allows_top_level_await) {
-  Rules(scopes, diagnostics).check(module, allows_top_level_await);
+void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics, const RuleOptions& options) {
+  Rules(scopes, diagnostics, options).check(module);
 }
 
 }  // namespace eml

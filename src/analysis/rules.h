@@ -5,8 +5,14 @@
 
 namespace eml {
 
+struct RuleOptions {
+  bool allows_await = false;  // at the top level
+  bool is_module = true;      // or else an opening string is no docstring
+  bool keeps_docstrings = true;
+};
+
 // Reports what is grammatical, but what CPython would refuse to compile. `module` is expanded.
-void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics, bool allows_top_level_await = false);
+void check_rules(Node* module, const Scopes& scopes, Diagnostics& diagnostics, const RuleOptions& options = {});
 
 // The same for the patterns of one Match.
 void check_patterns(const Node* match, Diagnostics& diagnostics);

@@ -109,9 +109,8 @@ class ScopeBuilder {
   void read(Node* name) {
     if (name->has(kBuiltin)) return result_.notation_names_.push_back({name, scope_, Access::Read});
     mention(name, name->text, Access::Read, kRead);
-    if (name->text == "super" && scope_->kind != ScopeKind::Class && !scope_->class_name.empty()) {
+    if (name->text == "super" && scope_->kind != ScopeKind::Class && scope_->kind != ScopeKind::Module)
       mention(name, "__class__", Access::Read, 0);
-    }
   }
 
   void store(Node* target, Access access = Access::Write, std::uint32_t roles = kLocal) {
@@ -403,6 +402,8 @@ class ScopeBuilder {
     Use& use = *mention.use;
     if (!use.symbol) {
       if ((use.roles & kGlobal) == 0) use.symbol = enclosing_symbol(use);
+      // Outside a class, `super` takes in a `__class__` only if an enclosing function has one.
+      if (!use.symbol && use.name == "__class__" && use.roles == 0) return;
       if ((use.roles & kNonlocal) != 0 && (!use.symbol || use.symbol->owner->kind == ScopeKind::Annotation)) {
         report(mention.reference.node, "no enclosing function has a variable " + in_quotes(use.name),
                use.symbol ? "nonlocal binding not allowed for type parameter " + in_quotes(use.name)

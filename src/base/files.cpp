@@ -21,7 +21,7 @@ namespace {
 
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
-  if (!describe_mounted(path, status) && stat(path.c_str(), &status) != 0) return std::nullopt;
+  if (!mounted_folder().describe(path, status) && stat(path.c_str(), &status) != 0) return std::nullopt;
   return status;
 }
 
@@ -38,7 +38,7 @@ std::string temporary_name(const std::string& target) {
 }  // namespace
 
 std::string read_file(const std::string& path, size_t limit) {
-  if (const auto mounted = find_mounted_file(path)) return std::string(mounted->contents);
+  if (const auto mounted = mounted_folder().find_file(path)) return std::string(mounted->contents);
   const bool is_input = path == "-";
   const Descriptor file(is_input ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   std::string bytes;
@@ -54,7 +54,7 @@ std::string read_file(const std::string& path, size_t limit) {
 std::optional<std::string> read_regular_file(const std::string& path, struct stat* status) {
   struct stat own{};
   if (!status) status = &own;
-  if (const auto mounted = find_mounted_file(path); mounted && describe_mounted(path, *status))
+  if (const auto mounted = mounted_folder().find_file(path); mounted && mounted_folder().describe(path, *status))
     return std::string(mounted->contents);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (!file.is_open() || fstat(file.number(), status) != 0) return std::nullopt;

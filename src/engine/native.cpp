@@ -106,7 +106,7 @@ jit::Mode jit_mode(std::string_view name) {
 Source in_declared_encoding(const Source& source) {
   Application nothing(load_program(Source(), Dialect::Python), std::nullopt);
   start_machine(nothing, {});
-  rt::Result<std::string> text = rt::decode_source(source.text());
+  rt::Result<std::string> text = rt::decode_source(source.text(), "");
   if (!text.ok()) throw Failure(source.name() + ": " + take_outcome().message);
   return {source.name(), std::move(*text)};
 }

@@ -67,8 +67,11 @@ constinit Type shortcut_type{{
     .call = call_shortcut,
     .repr = [](Value self) -> Ref { return repr_of(EML_TRY(function_of(self))); },
     .get_attribute = [](Value self, Str* name) -> Ref {
-      return name->bytes() == "__reduce_ex__" ? default_get_attribute(self, name)
-                                              : get_attribute(EML_TRY(function_of(self)), name);
+      if (name->bytes() == "__reduce_ex__") return default_get_attribute(self, name);
+      const Ref function = EML_TRY(function_of(self));
+      // Whoever has that dict can change the defaults.
+      if (name->bytes() == "__kwdefaults__") self.as<Shortcut>()->attempt = pass_on;
+      return get_attribute(function, name);
     },
     .set_attribute = [](Value self, Str* name, Value value) -> Status {
       // Its defaults or its code may be changing.

@@ -13,12 +13,12 @@ namespace {
 // The start of 1980, before which a zip file cannot date its members, and a day more for any time zone.
 constexpr time_t kFileTime = 315619200;
 
-constinit Archive mounted;
+constinit ArchiveFolder mounted{kMountPoint, {}};
 
 // The path within the archive. There are no links, so ".." can be worked out from the text.
-std::optional<std::string> inner_path(std::string_view path) {
-  if (!is_mounted() || !path.starts_with(kMountPoint)) return std::nullopt;
-  path.remove_prefix(kMountPoint.size());
+std::optional<std::string> inner_path(const ArchiveFolder& folder, std::string_view path) {
+  if (folder.archive.size() == 0 || !path.starts_with(folder.place)) return std::nullopt;
+  path.remove_prefix(folder.place.size());
   if (!path.empty() && path.front() != '/') return std::nullopt;
   std::string inner;
   for (const std::string_view part : split(path, "/")) {
@@ -35,32 +35,34 @@ std::optional<std::string> inner_path(std::string_view path) {
 
 }  // namespace
 
-void mount(Archive archive) { mounted = archive; }
+void mount(Archive archive) { mounted.archive = archive; }
 
-bool is_mounted() { return mounted.size() != 0; }
+bool is_mounted() { return mounted.archive.size() != 0; }
 
-bool is_under_mount(std::string_view path) { return inner_path(path).has_value(); }
+const ArchiveFolder& mounted_folder() { return mounted; }
 
-std::optional<ArchiveFile> find_mounted_file(std::string_view path) {
-  const auto inner = inner_path(path);
-  return inner && !path.ends_with('/') ? mounted.find(*inner) : std::nullopt;
+bool ArchiveFolder::contains(std::string_view path) const { return inner_path(*this, path).has_value(); }
+
+std::optional<ArchiveFile> ArchiveFolder::find_file(std::string_view path) const {
+  const auto inner = inner_path(*this, path);
+  return inner && !path.ends_with('/') ? archive.find(*inner) : std::nullopt;
 }
 
-std::optional<std::vector<std::string_view>> list_mounted_folder(std::string_view path) {
-  const auto inner = inner_path(path);
-  if (!inner || !mounted.has_folder(*inner)) return std::nullopt;
-  return mounted.list_folder(*inner);
+std::optional<std::vector<std::string_view>> ArchiveFolder::list_folder(std::string_view path) const {
+  const auto inner = inner_path(*this, path);
+  if (!inner || !archive.has_folder(*inner)) return std::nullopt;
+  return archive.list_folder(*inner);
 }
 
-bool describe_mounted(std::string_view path, struct stat& status) {
-  const auto inner = inner_path(path);
+bool ArchiveFolder::describe(std::string_view path, struct stat& status) const {
+  const auto inner = inner_path(*this, path);
   if (!inner) return false;
-  const auto file = find_mounted_file(path);
-  if (!file && !mounted.has_folder(*inner)) return false;
+  const auto file = find_file(path);
+  if (!file && !archive.has_folder(*inner)) return false;
   status = {};
   status.st_mode = file ? S_IFREG | 0444 : S_IFDIR | 0555;
   status.st_nlink = 1;
-  status.st_ino = hash_content(*inner).low >> 2;
+  status.st_ino = hash_content(std::string(place) + *inner).low >> 2;
   status.st_size = file ? static_cast<off_t>(file->contents.size()) : 0;
   status.st_atime = status.st_mtime = status.st_ctime = kFileTime;
   return true;

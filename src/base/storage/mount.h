@@ -12,19 +12,26 @@ struct stat;
 
 namespace eml {
 
+// An archive that appears as a read-only folder.
+struct ArchiveFolder {
+  std::string_view place;
+  Archive archive;
+
+  // Whether the path leads there, whether or not anything has that name.
+  bool contains(std::string_view path) const;
+  std::optional<ArchiveFile> find_file(std::string_view path) const;
+  // Nothing if it is no such folder.
+  std::optional<std::vector<std::string_view>> list_folder(std::string_view path) const;
+  // As stat(2). False if it is no such file or folder.
+  bool describe(std::string_view path, struct stat& status) const;
+};
+
 // No such folder is on disk.
 inline constexpr std::string_view kMountPoint = "/<app>";
 
 // The archive's bytes must last for as long as files are read.
 void mount(Archive archive);
 bool is_mounted();
-// Whether the path leads there, whether or not anything has that name.
-bool is_under_mount(std::string_view path);
-
-std::optional<ArchiveFile> find_mounted_file(std::string_view path);
-// Nothing if it is no such folder.
-std::optional<std::vector<std::string_view>> list_mounted_folder(std::string_view path);
-// As stat(2). False if it is no such file or folder.
-bool describe_mounted(std::string_view path, struct stat& status);
+const ArchiveFolder& mounted_folder();
 
 }  // namespace eml

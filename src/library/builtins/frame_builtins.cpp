@@ -5,6 +5,7 @@
 #include "runtime/classes/classes.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/cell.h"
+#include "runtime/object/mapping_check.h"
 #include "vm/bytecode/code.h"
 #include "vm/execution.h"
 
@@ -31,10 +32,8 @@ Result<Namespaces> complete(Value globals, Value locals) {
   return spaces;
 }
 
-bool is_mapping(Value value) { return type_of(value)->spec.get_item != nullptr; }
-
 Ref compile_text(Value source, std::string_view function, vm::CompileMode mode) {
-  std::string text = EML_TRY(source_text(source, function, "string, bytes or code"));
+  std::string text = EML_TRY(source_text(source, "<string>", function, "string, bytes or code"));
   if (mode == vm::CompileMode::Expression) text.erase(0, text.find_first_not_of(" \t"));
   return vm::compile_source(
       {"<string>", std::move(text)}, Dialect::Python,
@@ -43,10 +42,10 @@ Ref compile_text(Value source, std::string_view function, vm::CompileMode mode) 
 
 Ref eval(const Args& arguments) {
   const auto [source, globals, locals] = EML_TRY(parse_arguments(arguments, {"eval", 1}, {"", "globals", "locals"}));
-  if (!is_absent_or_none(locals) && !is_mapping(locals)) return raise(type_error, {"locals must be a mapping"});
+  if (!is_absent_or_none(locals) && !passes_for_mapping(locals)) return raise(type_error, {"locals must be a mapping"});
   if (!is_absent_or_none(globals) && !globals.is<Dict>())
-    return raise(type_error, {is_mapping(globals) ? "globals must be a real dict; try eval(expr, {}, mapping)"
-                                                  : "globals must be a dict"});
+    return raise(type_error, {passes_for_mapping(globals) ? "globals must be a real dict; try eval(expr, {}, mapping)"
+                                                          : "globals must be a dict"});
   const Namespaces spaces = EML_TRY(complete(globals, locals));
   const Ref code =
       source.is<vm::Code>() ? Ref(source) : EML_TRY(compile_text(source, "eval", vm::CompileMode::Expression));
@@ -71,7 +70,7 @@ Ref exec(const Args& arguments) {
       EML_TRY(parse_arguments(arguments, {"exec", 1, 3}, {"", "globals", "locals", "closure"}));
   if (!is_absent_or_none(globals) && !globals.is<Dict>())
     return raise(type_error, {"exec() globals must be a dict, not ", type_name(globals)});
-  if (!is_absent_or_none(locals) && !is_mapping(locals))
+  if (!is_absent_or_none(locals) && !passes_for_mapping(locals))
     return raise(type_error, {"locals must be a mapping or None, not ", type_name(locals)});
   const Namespaces spaces = EML_TRY(complete(globals, locals));
   EML_TRY(check_closure(source, closure));

@@ -1,5 +1,6 @@
 // Copying plain containers and instances. embedded/modules/copy.eml handles whatever has hooks of its own.
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/function_ref.h"
@@ -10,6 +11,7 @@
 #include "runtime/object/descriptors.h"
 #include "runtime/object/object_model.h"
 #include "runtime/object/own_attributes.h"
+#include "runtime/object/type_details.h"
 #include "runtime/object/weak_references.h"
 
 namespace eml::rt {
@@ -24,10 +26,26 @@ bool is_atomic(Value value) {
          type == &weak_reference_type;
 }
 
+// Whether the names of its slots, and `__dict__`, still lead to where an instance keeps them.
+bool shows_its_storage(Type* type) {
+  const Value* dict = find_in_type(type, EML_NAME("__dict__"));
+  if (dict != nullptr && type_of(*dict) != &getset_descriptor_type) return false;
+  size_t shown = 0;
+  for (Type* base : details_of(type).mro) {
+    size_t position = 0;
+    while (const DictEntry* entry = base->is_class ? attributes_of(base)->next_entry(position) : nullptr) {
+      if (type_of(entry->value) != &member_descriptor_type || !entry->key.is_exactly<Str>()) continue;
+      shown += *find_in_type(type, entry->key.as<Str>()) == entry->value ? 1 : 0;
+    }
+  }
+  return shown == details_of(type).declared_slots;
+}
+
 // Whether the class leaves copying to `object`.
 bool has_no_hooks(Type* type) {
-  static constinit uint64_t last_plain_version = 0;
-  if (type->version == last_plain_version && last_plain_version != 0) return true;
+  static constinit std::array<uint64_t, 64> plain_versions{};
+  uint64_t& plain_version = plain_versions[type->version / 2 % plain_versions.size()];
+  if (type->version == plain_version && plain_version != 0) return true;
   if (!type->is_class || type->spec.construct != construct_object || type->spec.get_attribute != nullptr ||
       type->spec.set_attribute != nullptr) {
     return false;
@@ -40,7 +58,8 @@ bool has_no_hooks(Type* type) {
     const Value* usual = find_in_type(&object_type, hook);
     if (own != (usual != nullptr ? *usual : Value::absent())) return false;
   }
-  last_plain_version = type->version;
+  if (!shows_its_storage(type)) return false;
+  plain_version = type->version;
   return true;
 }
 

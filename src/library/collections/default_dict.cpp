@@ -50,8 +50,8 @@ Ref default_dict_repr(Value self) {
   const Ref items = EML_TRY(dict_repr(self));
   const Ref factory = or_none(self.as<DefaultDict>()->factory);
   std::string text = join_pieces({short_type_name(type_of(self)), "("});
-  // A factory of these kinds may show this dict, and has no guard of its own.
-  if (factory->is<BoundMethod>() || factory->is<Instance>()) {
+  // The factory may show this dict, or be it. A partial has a guard of its own, which this one would set off.
+  if (factory->is<BoundMethod>() || factory->is<Instance>() || factory->is<Dict>()) {
     const ReprGuard guard(factory);
     text += guard.is_repeat() ? "..." : to_utf8(EML_TRY(repr_of(factory)).as<Str>());
   } else {

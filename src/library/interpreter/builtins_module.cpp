@@ -79,7 +79,9 @@ Ref make_builtins_module() {
   dict_reserve(module->variables(), kRoom);
   for (const std::span<const MethodDef> table :
        {table_of<kFunctions>(), object_builtins(), iteration_builtins(), text_builtins(), frame_builtins()}) {
-    for (const MethodDef& function : table) add_to_module(module, function.name, make_builtin(function, "builtins"));
+    // Tools that fake the file system know `open` by its module.
+    for (const MethodDef& function : table)
+      add_to_module(module, function.name, make_builtin(function, function.name == "open" ? "_io" : "builtins"));
   }
   add_to_module(module, "None", Value::none());
   add_to_module(module, "Ellipsis", Value::ellipsis());

@@ -63,13 +63,14 @@ Result<int64_t> integer_or(Value value, int64_t fallback) {
 
 }  // namespace
 
-Result<std::string> source_text(Value source, std::string_view function, std::string_view kinds) {
+Result<std::string> source_text(Value source, std::string_view filename, std::string_view function,
+                                std::string_view kinds) {
   if (source.is<Str>()) {
     if (source.as<Str>()->is_ascii()) return std::string(source.as<Str>()->bytes());
     return std::string(EML_TRY(call_method(&str_type, EML_NAME("encode"), {source})).as<Bytes>()->bytes());
   }
   if (!has_buffer(source)) return raise(type_error, {function, "() arg 1 must be a ", kinds, " object"});
-  return decode_source(EML_TRY(Buffer::read(source)).bytes());
+  return decode_source(EML_TRY(Buffer::read(source)).bytes(), filename);
 }
 
 Ref builtin_compile(const Args& arguments) {
@@ -94,7 +95,7 @@ Ref builtin_compile(const Args& arguments) {
     if ((flags & kOnlyTree) != 0) return source;
   } else {
     program = EML_TRY(
-        vm::read_python(Source(std::move(filename), EML_TRY(source_text(source, "compile", "string, bytes or AST"))),
+        vm::read_python(Source(filename, EML_TRY(source_text(source, filename, "compile", "string, bytes or AST"))),
                         {.goal = mode.goal,
                          .is_interactive = mode.compiled == vm::CompileMode::Single,
                          .may_be_incomplete = (flags & kAllowIncompleteInput) != 0,

@@ -73,9 +73,11 @@ Failure raise_scan_fault(const PythonScanner& scanner) {
   };
   const std::string_view text = scanner.text(rest);
   const bool is_token = fault.cause == ScanFault::Cause::Token;
-  const Value start = fault.cause == ScanFault::Cause::EndOfText && scanner.open_bracket() ? Value::small(0)
-                      : is_token ? offset_of(fault.fault.range.begin)
-                                 : offset_of(rest.end - (text.ends_with('\n') ? 1 : 0));
+  const bool is_before_line = (fault.cause == ScanFault::Cause::EndOfText && scanner.open_bracket()) ||
+                              text.find('\0') != std::string_view::npos;
+  const Value start = is_before_line ? Value::small(0)
+                      : is_token     ? offset_of(fault.fault.range.begin)
+                                     : offset_of(rest.end - (text.ends_with('\n') ? 1 : 0));
   const Ref place = make_tuple(
       {EML_NAME("<string>"), Value::small(line), start, make_str(text.substr(0, text.find('\n'))),
        is_token ? Value::small(line) : Value::none(), is_token ? offset_of(fault.fault.range.end) : Value::none()});

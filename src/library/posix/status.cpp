@@ -4,7 +4,6 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "base/storage/mount.h"
 #include "library/posix/posix.h"
 #include "library/record_type.h"
 #include "library/system/lent_files.h"
@@ -121,7 +120,7 @@ class Listing {
   ~Listing() { close(); }
 
   Status open(const Path& path) {
-    if (!path.is_descriptor && (mounted_ = list_mounted_folder(path.text()))) return Ok{};
+    if (!path.is_descriptor && (mounted_ = list_library_folder(path.text()))) return Ok{};
     const int flags = O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NONBLOCK;
     const auto descriptor = static_cast<int>(EML_TRY(system_call(
         [&] { return path.is_descriptor ? fcntl(path.descriptor, F_DUPFD_CLOEXEC, 0) : ::open(path.text(), flags); },
@@ -170,7 +169,7 @@ class Listing {
     return &entry;
   }
 
-  std::optional<std::vector<std::string_view>> mounted_;  // the names yet to come, in a built program's folder
+  std::optional<std::vector<std::string_view>> mounted_;  // the names yet to come, in a folder of the binary
   DIR* stream_ = nullptr;
   bool rewinds_ = false;
 };

@@ -8,26 +8,25 @@
 
 #include "base/descriptor.h"
 #include "base/failure.h"
-#include "base/storage/content_hash.h"
 #include "base/storage/mount.h"
 #include "vm/import/import_state.h"
 
 namespace eml::rt {
 namespace {
 
-std::optional<ArchiveFile> find_file(std::string_view path) {
-  const auto inner = vm::path_in_library(path);
-  return inner ? vm::imports().options.finder.library.find(*inner) : std::nullopt;
+ArchiveFolder folder_for(std::string_view path) {
+  if (mounted_folder().contains(path)) return mounted_folder();
+  return {vm::kLibraryFolder, vm::imports().options.finder.library};
 }
 
 }  // namespace
 
 std::optional<int> open_library_file(std::string_view path, int flags) {
-  const bool is_built_in = is_under_mount(path);
-  const auto file = is_built_in ? find_mounted_file(path) : find_file(path);
-  if (!file && !is_built_in) return std::nullopt;
+  const ArchiveFolder folder = folder_for(path);
+  if (!folder.contains(path)) return std::nullopt;
+  const auto file = folder.find_file(path);
   if (const bool writes = (flags & O_ACCMODE) != O_RDONLY; writes || !file) {
-    errno = writes ? EROFS : list_mounted_folder(path) ? EISDIR : ENOENT;
+    errno = writes ? EROFS : folder.list_folder(path) ? EISDIR : ENOENT;
     return -1;
   }
   try {
@@ -39,14 +38,11 @@ std::optional<int> open_library_file(std::string_view path, int flags) {
 }
 
 bool describe_library_file(std::string_view path, struct stat& status) {
-  const auto file = find_file(path);
-  if (!file) return describe_mounted(path, status);
-  status = {};
-  status.st_mode = S_IFREG | 0444;
-  status.st_nlink = 1;
-  status.st_ino = hash_content(path).low >> 2;
-  status.st_size = static_cast<off_t>(file->contents.size());
-  return true;
+  return folder_for(path).describe(path, status);
+}
+
+std::optional<std::vector<std::string_view>> list_library_folder(std::string_view path) {
+  return folder_for(path).list_folder(path);
 }
 
 }  // namespace eml::rt

@@ -249,7 +249,7 @@ Ref decode_bytes(std::string_view bytes, Value encoding, Value errors) {
                             "' instead of 'str'; use codecs.decode() to decode to arbitrary types"});
 }
 
-Result<std::string> decode_source(std::string_view bytes) {
+Result<std::string> decode_source(std::string_view bytes, std::string_view filename) {
   const bool has_mark = bytes.starts_with(kUtf8Mark);
   const Ref declared = make_str(source_encoding(bytes.substr(has_mark ? kUtf8Mark.size() : 0)));
   // Editors add suffixes, as in "latin-1-unix".
@@ -263,7 +263,10 @@ Result<std::string> decode_source(std::string_view bytes) {
   if (const Ref text = decode_bytes(bytes, encoding, Value::absent())) return to_utf8(text.as<Str>());
   if (!is_instance(state.exception, lookup_error) && !is_instance(state.exception, value_error)) return Failure{};
   const Ref cause = take_exception();
-  return raise(syntax_error, {EML_TRY(str_of(cause)).as<Str>()});
+  const Ref message = EML_TRY(str_of(cause));
+  if (filename.empty()) return raise(syntax_error, {message.as<Str>()});
+  const Ref place = make_tuple({make_str(filename), Value::small(0), Value::small(-1), Value::none()});
+  return raise_instance(EML_TRY(call(&syntax_error, {message, place})));
 }
 
 }  // namespace eml::rt

@@ -60,7 +60,7 @@ Ref encode_str(Str* text, Value encoding, Value errors);
 Ref decode_bytes(std::string_view bytes, Value encoding, Value errors);
 // A source file as UTF-8, by the encoding that its first two lines declare. A wrong declaration is a SyntaxError.
 // Without one the bytes are returned unchecked.
-Result<std::string> decode_source(std::string_view bytes);
+Result<std::string> decode_source(std::string_view bytes, std::string_view filename);
 
 // codecs.lookup.
 Ref lookup_codec(Str* encoding);

@@ -8,6 +8,7 @@
 #include "runtime/core/operations.h"
 #include "runtime/formatting/format_spec.h"
 #include "runtime/numbers/big_int.h"
+#include "runtime/object/mapping_check.h"
 #include "runtime/strings/text.h"
 #include "runtime/strings/unicode.h"
 
@@ -47,7 +48,7 @@ class PercentFormatter {
   }
 
   bool arguments_are_mapping() const {
-    return type_of(arguments_)->spec.get_item != nullptr && !arguments_.is<Tuple>() && !arguments_.is<Str>() &&
+    return passes_for_mapping(arguments_) && !arguments_.is<Tuple>() && !arguments_.is<Str>() &&
            (format_.is_str() || !is_bytes_like(arguments_));
   }
 

@@ -43,10 +43,15 @@ Ref attributes_to_save(Value value) {
   return held != nullptr && held->shape->is_dictionary ? get_instance_dict(value) : own_attributes(value);
 }
 
+// tzinfo is the one built-in base, apart from object, that adds none.
+bool has_native_fields(Type* type) {
+  return type->spec.kind != Kind::Instance && builtin_base_of(type)->spec.name != "datetime.tzinfo";
+}
+
 // With `is_required`, the state is all that will be saved, so the object must have no native fields.
 Ref collect_state(Value value, bool is_required) {
   Type* type = type_of(value);
-  if (is_required && type->spec.kind != Kind::Instance) return raise_unpicklable(value);
+  if (is_required && has_native_fields(type)) return raise_unpicklable(value);
   Ref attributes = type->spec.has_dict ? attributes_to_save(value) : none();
   if (attributes->is<Dict>() && attributes.as<Dict>()->size == 0) attributes = none();
   const Ref names = EML_TRY(slot_names_of(type));

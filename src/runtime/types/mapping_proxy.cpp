@@ -1,5 +1,6 @@
 // The read-only view of a dict that a class's `__dict__` and a dict view's `mapping` give.
 #include "runtime/core/prelude.h"
+#include "runtime/object/mapping_check.h"
 #include "runtime/object/object_model.h"
 
 namespace eml::rt {
@@ -25,17 +26,9 @@ Ref forward(const Args& arguments, Str* name) {
   return call(EML_TRY(get_attribute(proxied(arguments[0]), name)), arguments.after_first());
 }
 
-// Other sequences pass for mappings, but not a deque, whose own subscript takes nothing but an index.
-bool is_subscripted_as_deque(const Type* type) {
-  const Type* native = type;
-  while (native->is_class && native->spec.base != nullptr) native = native->spec.base;
-  return native->spec.name == "collections.deque" && native->spec.get_item == type->spec.get_item;
-}
-
 Ref construct_proxy(Type* /*type*/, const Args& arguments) {
   const auto [mapping] = EML_TRY(parse_arguments(arguments, {"mappingproxy", 1}, {"mapping"}));
-  if (type_of(mapping)->spec.get_item == nullptr || mapping.is<List>() || mapping.is<Tuple>() ||
-      is_subscripted_as_deque(type_of(mapping))) {
+  if (!passes_for_mapping(mapping) || mapping.is<List>() || mapping.is<Tuple>()) {
     return raise(type_error, {"mappingproxy() argument must be a mapping, not ", type_name(mapping)});
   }
   return make_mapping_proxy(mapping);

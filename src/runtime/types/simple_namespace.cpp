@@ -45,7 +45,7 @@ Ref namespace_repr(Value self) {
 }
 
 Ref compare_namespaces(CompareOp op, Value self, Value other) {
-  if (!is_equality(op) || !is_instance(other, simple_namespace_type)) return not_implemented();
+  if (!is_instance(other, simple_namespace_type)) return not_implemented();
   return compare(op, own_attributes(self), own_attributes(other));
 }
 

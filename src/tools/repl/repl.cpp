@@ -55,7 +55,7 @@ bool allow_await(Program& program) {
   Diagnostics strict;
   Diagnostics lenient;
   check_rules(program.module, *program.scopes, strict);
-  check_rules(program.module, *program.scopes, lenient, true);
+  check_rules(program.module, *program.scopes, lenient, {.allows_await = true});
   return std::erase_if(program.diagnostics, [&](const Diagnostic& each) {
            const auto is_same = [&](const Diagnostic& other) {
              return other.range == each.range && other.message == each.message;

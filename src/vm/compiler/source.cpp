@@ -196,7 +196,10 @@ rt::Result<std::unique_ptr<Program>> read_python(Source source, const ReadOption
 
 Ref compile_tree(Program& program, const CompileOptions& options, bool gives_warnings) {
   program.scopes = std::make_unique<Scopes>(program.module, program.arena, program.diagnostics);
-  check_rules(program.module, *program.scopes, program.diagnostics, options.allows_await);
+  check_rules(program.module, *program.scopes, program.diagnostics,
+              {.allows_await = options.allows_await,
+               .is_module = options.mode == CompileMode::Module,
+               .keeps_docstrings = options.optimize < 2});
   EML_TRY(check_no_errors(program));
   if (gives_warnings) EML_TRY(issue(program.source, meaning_warnings(program.module)));
   return compile_program(program, options);

@@ -43,7 +43,7 @@ FoundModule find_source_in(const ModuleFinder& finder, const std::string& folder
     is_folder = finder.library.has_folder(*inner);
   } else if (!finder.may_read(stem)) {
     return {};
-  } else if (struct stat status{}; describe_mounted(stem, status) || stat(stem.c_str(), &status) == 0) {
+  } else if (struct stat status{}; mounted_folder().describe(stem, status) || stat(stem.c_str(), &status) == 0) {
     is_folder = S_ISDIR(status.st_mode);
   } else if (errno == ENOTDIR) {
     return {finder.has_files && finder.has_python_library() ? Form::Unusual : Form::Missing};

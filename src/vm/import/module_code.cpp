@@ -42,8 +42,8 @@ Result<Compiled> compile_text(const std::string& path, std::string_view source, 
   if (path.ends_with(".eml"))
     return Compiled{EML_TRY(compile_source(Source(name_for(path), std::string(source)), Dialect::Eml, options))};
   const bool warns = options.is_observed;
-  const auto program =
-      EML_TRY(read_python(Source(name_for(path), EML_TRY(rt::decode_source(source))), {.gives_warnings = warns}));
+  const auto program = EML_TRY(read_python(Source(name_for(path), EML_TRY(rt::decode_source(source, name_for(path)))),
+                                           {.gives_warnings = warns}));
   Ref code = EML_TRY(compile_tree(*program, options, warns));
   return Compiled{std::move(code), warns && (!spelling_warnings(program->source, program->layout).empty() ||
                                              !meaning_warnings(program->module).empty())};
@@ -75,7 +75,7 @@ Ref load_module_code(const std::string& path) {
     return compile_through_cache(path, file->contents);
   }
   if (!options.finder.may_read(path)) return rt::raise_os_error(EACCES, path_to_str(path));
-  if (const auto file = find_mounted_file(path); file && !file->code.empty() && options.optimize == 0)
+  if (const auto file = mounted_folder().find_file(path); file && !file->code.empty() && options.optimize == 0)
     return deserialize_code(file->code, Value::absent());
   const auto source = read_regular_file(path);
   const int error = errno;

@@ -193,12 +193,19 @@ Ref set_rules(const Args& arguments) {
   return none();
 }
 
+// It is native, as in CPython, because serialisers tell a bound method of Python's from a built-in one.
+Ref unpickle(const Args& arguments) {
+  return EML_TRY(is_truthy(arguments[2])) ? call(arguments[0], {arguments[1]})
+                                          : call_method(arguments[0], EML_NAME("no_cache"), {arguments[1]});
+}
+
 constexpr MethodDef kMethods[] = {
     of_one("utcoffset", answer<&Period::offset_delta>),
     of_one("dst", answer<&Period::saving_delta>),
     of_one("tzname", answer<&Period::name>),
     of_one("fromutc", fromutc),
     {"_set_rules", set_rules, Convention::Positional, 6, 6},
+    {"_unpickle", unpickle, Convention::Positional, 2, 2, Binding::Class},
 };
 
 constinit Type rules_type{{
