@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/evident_type.h"
 #include "tools/lsp/resolver.h"
 
 namespace eml::lsp {
@@ -38,24 +39,6 @@ class Agreement {
   bool differs_ = false;
 };
 
-std::string_view literal_type(Kind kind) {
-  switch (kind) {
-    case Kind::String:
-    case Kind::JoinedStr: return "str";
-    case Kind::Bytes: return "bytes";
-    case Kind::Integer: return "int";
-    case Kind::Float: return "float";
-    case Kind::List:
-    case Kind::ListComp: return "list";
-    case Kind::Dict:
-    case Kind::DictComp: return "dict";
-    case Kind::Set:
-    case Kind::SetComp: return "set";
-    case Kind::Tuple: return "tuple";
-    default: return "";
-  }
-}
-
 // The class whose method holds `scope`, or null.
 const Node* class_around(const Scope* scope) {
   while (scope && scope->kind != ScopeKind::Class) scope = scope->parent;
@@ -88,7 +71,7 @@ Inferred Resolver::infer(const Document& document, const Node* expression) {
       value = operands.result();
       break;
     }
-    default: value = builtin_instance(literal_type(expression->kind));
+    default: value = builtin_instance(evident_type(expression));
   }
   --depth_;
   return value;
