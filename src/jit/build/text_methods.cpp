@@ -10,7 +10,11 @@ struct TextMethod {
   std::string_view name;
   TypeSet result;
   TypeSet arguments = kStr | kSmall | kNone;
+  bool has_character_table = false;
 };
+
+// For a single character, its answer is looked up.
+constexpr TextMethod of_characters(std::string_view name, TypeSet result) { return {name, result, 0, true}; }
 
 constexpr TextMethod kTextMethods[] = {
     {"capitalize", kStr},
@@ -20,19 +24,19 @@ constexpr TextMethod kTextMethods[] = {
     {"endswith", kBool, kStr | kSmall | kTuple},
     {"find", kSmall},
     {"index", kSmall},
-    {"isalnum", kBool},
-    {"isalpha", kBool},
+    of_characters("isalnum", kBool),
+    of_characters("isalpha", kBool),
     {"isascii", kBool},
-    {"isdecimal", kBool},
-    {"isdigit", kBool},
+    of_characters("isdecimal", kBool),
+    of_characters("isdigit", kBool),
     {"isidentifier", kBool},
-    {"islower", kBool},
-    {"isnumeric", kBool},
-    {"isspace", kBool},
-    {"isupper", kBool},
+    of_characters("islower", kBool),
+    of_characters("isnumeric", kBool),
+    of_characters("isspace", kBool),
+    of_characters("isupper", kBool),
     {"join", kStr, kList | kTuple},
     {"ljust", kStr},
-    {"lower", kStr},
+    of_characters("lower", kStr),
     {"lstrip", kStr},
     {"partition", kTuple},
     {"removeprefix", kStr},
@@ -48,19 +52,16 @@ constexpr TextMethod kTextMethods[] = {
     {"startswith", kBool, kStr | kSmall | kTuple},
     {"strip", kStr},
     {"title", kStr},
-    {"upper", kStr},
+    of_characters("upper", kStr),
     {"zfill", kStr},
 };
-
-constexpr std::string_view kCharacterMethods[] = {"isalnum",   "isalpha", "isdecimal", "isdigit", "islower",
-                                                  "isnumeric", "isspace", "isupper",   "lower",   "upper"};
 
 }  // namespace
 
 void Builder::attempt_text_method(const rt::MethodDef& definition, const Arguments& arguments) {
   const TextMethod* method = std::ranges::find(kTextMethods, definition.name, &TextMethod::name);
   if (method == std::end(kTextMethods)) return;
-  if (std::ranges::find(kCharacterMethods, definition.name) != std::end(kCharacterMethods)) {
+  if (method->has_character_table) {
     attempt(false, [&] {
       finish_call(look_up_character(arguments.values[0], method->result,
                                     [&](Value character) { return definition.function({&character, 1}); }));

@@ -3,25 +3,21 @@
 #include "runtime/containers/containers.h"
 #include "runtime/containers/iterators.h"
 #include "runtime/containers/protocols.h"
+#include "runtime/core/plain_values.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/object_model.h"
 
 namespace eml::rt {
 namespace {
 
-[[gnu::always_inline]] inline Result<TupleHash> accumulate_hashes(std::span<const Value> values) {
-  TupleHash total;
-  for (const Value value : values) {
-    if (value.is_small()) {
-      total.add(hash_small(value.as_small()));
-    } else if (value.is_exactly<Str>()) {
-      total.add(hash_str(value.as<Str>()));
-    } else {
-      EML_TRY(check_native_depth(" while hashing"));
-      total.add(EML_TRY(hash_of(value)));
-    }
-  }
-  return total;
+[[gnu::always_inline]] inline Result<TupleHash> hash_items(std::span<const Value> values) {
+  const std::optional<TupleHash> total = accumulate_hashes(values, [](Value value) -> std::optional<int64_t> {
+    if (!check_native_depth(" while hashing").ok()) return std::nullopt;
+    Result<int64_t> hash = hash_of(value);
+    return hash.ok() ? std::optional(*hash) : std::nullopt;
+  });
+  if (!total) return Failure{};
+  return *total;
 }
 
 Ref construct_tuple(Type* type, const Args& arguments) {
@@ -132,7 +128,7 @@ Ref tuple_from(Value iterable) {
 }
 
 Result<int64_t> hash_values(std::span<const Value> values) {
-  return EML_TRY(accumulate_hashes(values)).of_tuple(values.size());
+  return EML_TRY(hash_items(values)).of_tuple(values.size());
 }
 
 Result<int64_t> hash_tuple(Value tuple) {
@@ -144,7 +140,7 @@ Result<int64_t> hash_tuple(Value tuple) {
 Result<int64_t> hash_slice(Value slice) {
   const auto* parts = slice.as<Slice>();
   const Value values[] = {parts->start, parts->stop, parts->step};
-  return EML_TRY(accumulate_hashes(values)).of_slice();
+  return EML_TRY(hash_items(values)).of_slice();
 }
 
 constinit Type tuple_type{{

@@ -39,21 +39,31 @@ inline Likeness scalar_likeness(Value left, Value right) {
 struct Set;
 std::optional<bool> set_contains_plain(const Set* set, Value key);
 
-[[gnu::always_inline]] inline std::optional<int64_t> plain_tuple_hash(Tuple* tuple) {
-  if (tuple->hash != Tuple::kUnhashed) return tuple->hash;
+// `hash_other` is for what is neither a small int nor a str. If it gives nothing, so does this.
+template <class HashOther>
+[[gnu::always_inline]] inline std::optional<TupleHash> accumulate_hashes(std::span<const Value> items,
+                                                                         HashOther hash_other) {
   TupleHash total;
-  for (const Value item : tuple->span()) {
+  for (const Value item : items) {
     if (item.is_small()) {
       total.add(hash_small(item.as_small()));
     } else if (item.is_exactly<Str>()) {
       total.add(hash_str(item.as<Str>()));
-    } else if (item.is_object()) {
-      return std::nullopt;
+    } else if (const std::optional<int64_t> hash = hash_other(item)) {
+      total.add(*hash);
     } else {
-      total.add(*hash_of(item));
+      return std::nullopt;
     }
   }
-  return tuple->hash = total.of_tuple(tuple->size);
+  return total;
+}
+
+[[gnu::always_inline]] inline std::optional<int64_t> plain_tuple_hash(Tuple* tuple) {
+  if (tuple->hash != Tuple::kUnhashed) return tuple->hash;
+  const std::optional<TupleHash> total = accumulate_hashes(
+      tuple->span(), [](Value item) { return item.is_object() ? std::nullopt : std::optional(*hash_of(item)); });
+  if (!total) return std::nullopt;
+  return tuple->hash = total->of_tuple(tuple->size);
 }
 
 [[gnu::always_inline]] inline std::optional<int64_t> plain_hash(Value value) {

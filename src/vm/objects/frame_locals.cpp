@@ -1,5 +1,7 @@
 // A frame's variables as a mapping: f_locals and locals().
+#include <algorithm>
 #include <functional>
+#include <vector>
 
 #include "runtime/containers/containers.h"
 #include "runtime/core/prelude.h"
@@ -32,39 +34,38 @@ void for_each_variable(Frame* frame, Visit visit) {
     visit(code->free_names[i], frame->function->cell_value(i).slot(), false);
 }
 
+// Calls `visit(name, place)` for each bound variable. Of two with one name, the later counts.
+template <class Visit>
+void for_each_readable(Frame* frame, Visit visit) {
+  // A comprehension's variable hides a cell of its name, although that comes after it.
+  std::vector<Str*> hiding;
+  for_each_variable(frame, [&](Str* name, Value& place, bool is_of_comprehension) {
+    if (place.is_absent()) return;
+    if (is_of_comprehension) hiding.push_back(name);
+    if (is_of_comprehension || std::ranges::none_of(hiding, [&](Str* other) { return rt::str_equal(name, other); }))
+      visit(name, place);
+  });
+}
+
 Ref variables_of(Frame* frame) {
   Ref all = rt::make_dict();
   const FrameObject* object = frame->object;
   if (object != nullptr && object->is_cleared) return all;
-  bool in_comprehension = false;
-  for_each_variable(frame, [&](Str* name, const Value& place, bool is_of_comprehension) {
-    if (place.is_absent()) return;
-    rt::dict_set_str(all.as<Dict>(), name, place);
-    in_comprehension |= is_of_comprehension;
-  });
-  // A comprehension's variable also hides a cell of its name, which comes after it.
-  if (in_comprehension) {
-    for_each_variable(frame, [&](Str* name, const Value& place, bool is_of_comprehension) {
-      if (is_of_comprehension && !place.is_absent()) rt::dict_set_str(all.as<Dict>(), name, place);
-    });
-  }
+  for_each_readable(frame, [&](Str* name, const Value& place) { rt::dict_set_str(all.as<Dict>(), name, place); });
   if (object != nullptr && object->extra_locals) EML_TRY(rt::dict_merge(all.as<Dict>(), object->extra_locals));
   return all;
 }
 
 Ref snapshot(Value view) { return variables_of(frame_in(view)->frame); }
 
-// For writing, a comprehension's variable does not count; for reading, an unbound one does not.
+// A comprehension's variable cannot be written.
 Value* find_variable(FrameObject* object, Value key, bool for_writing) {
-  Value* found = nullptr;
-  bool is_hidden = false;
   if (!key.is<Str>() || object->is_cleared) return nullptr;
-  for_each_variable(object->frame, [&](Str* name, Value& place, bool is_of_comprehension) {
-    if (for_writing ? is_of_comprehension : place.is_absent()) return;
-    if ((is_hidden && !is_of_comprehension) || !rt::str_equal(name, key.as<Str>())) return;
-    found = &place;
-    is_hidden = is_of_comprehension;
-  });
+  Value* found = nullptr;
+  const auto consider = [&](Str* name, Value& place, bool is_excluded = false) {
+    if (!is_excluded && rt::str_equal(name, key.as<Str>())) found = &place;
+  };
+  for_writing ? for_each_variable(object->frame, consider) : for_each_readable(object->frame, consider);
   return found;
 }
 
