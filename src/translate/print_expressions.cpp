@@ -12,9 +12,19 @@ namespace {
 // A display with at least this many short literals fills its lines instead of taking a line for each.
 constexpr std::size_t kFewestFilled = 8;
 
-bool is_short_literal(const Node* node) {
+// Adjacent strings count with one space between them, as they are printed.
+std::uint32_t string_width(const Node* node, const Layout& layout) {
+  const std::vector<Range>& pieces = layout.string_pieces;
+  std::uint32_t width = 0;
+  for (auto piece = std::ranges::lower_bound(pieces, node->range.begin, {}, &Range::begin);
+       piece != pieces.end() && piece->begin < node->range.end; ++piece)
+    width += piece->end - piece->begin + 1;
+  return width != 0 ? width - 1 : node->range.end - node->range.begin;
+}
+
+bool is_short_literal(const Node* node, const Layout& layout) {
   constexpr std::uint32_t kLongest = 16;
-  return number_literal(node) || (node->is(Kind::String) && node->range.end - node->range.begin <= kLongest);
+  return number_literal(node) || (node->is(Kind::String) && string_width(node, layout) <= kLongest);
 }
 
 bool is_notation_power(const Node* node) {
@@ -148,7 +158,8 @@ void Printer::display(std::string_view brackets, const Node* node) {
   const bool is_listed = options_.is_pretty && node->has(kTrailingComma) && !all.empty() && all[0]->is(Kind::String);
   if (marks_breaks())
     line_.breaks.back().is_filled =
-        !is_listed && all.size() >= kFewestFilled && std::ranges::all_of(all, is_short_literal);
+        !is_listed && all.size() >= kFewestFilled &&
+        std::ranges::all_of(all, [&](const Node* item) { return is_short_literal(item, program_.layout); });
   items(all);
   const bool is_single = all.size() == 1 && brackets == "()";
   if (is_single) put(',');

@@ -41,6 +41,13 @@ class FmtTest(CliTest):
             """,
         )
 
+    def test_adjacent_strings_are_measured_as_they_will_be_printed(self):
+        others = ", 'a_short_string'" * 7
+        for first, lines in (("'sixteen''_wide'", 10), ("'sixteen'  'wide'", 4)):
+            once = self.eml("fmt", "-", stdin=f"[{first}{others}]\n").stdout
+            self.assertEqual(once.count("\n"), lines)
+            self.assertEqual(self.eml("fmt", "-", stdin=once).stdout, once)
+
     def test_display_forms(self):
         plain = "SUM(i^2 * -k, i in [1:n]) >= 1 and not m^T => r\n'a => b'^0\n"
         fancy = "Σ(i² × −k, i ∈ [1:n]) ≥ 1 ∧ ¬mᵀ ⇒ r\n'a => b'⁰\n"
