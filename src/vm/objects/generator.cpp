@@ -334,6 +334,8 @@ Answer throw_into(Generator* generator, Ref exception, bool closes_delegate) {
     Answer answer;
     {
       const Activation activation(generator);
+      // Its own code does not run, so what it is handling stays out of sight.
+      state.handled = generator->handled.outer;
       answer = throw_into_delegate(iterator, std::move(exception), closes_delegate);
     }
     // However a StopIteration came here, it is the end of what the generator waits on.
