@@ -49,7 +49,7 @@ namespace eml::vm {
   /* A loop's state is three registers: [next, stop, step] for a range, [sequence, index] for a list, tuple or */  \
   /* string, [dict, progress, size] for a dict, and otherwise [iterator]. */                                       \
   X(RangeStart,   _, _, _) /* a.. holds range's three arguments */                                                 \
-  X(IterStart,    _, _, _) /* a holds the iterable or, if d is 1, what Helper::IterateLazily made of it */         \
+  X(IterStart,    _, _, _) /* a holds the iterable; if d is 1, an iterator there is taken as it is */              \
   X(ForNext,      J, _, W) /* c = the next item of the state at b; jumps at the end; d is a LoopShape */           \
   X(ForPair,      J, _, _) /* likewise, unpacking each item to c and c+1 */                                        \
   X(SumAdd,       _, R, _) /* adds b to the rt::Sum at a.. */                                                      \
@@ -109,6 +109,8 @@ enum class KnownBuiltin : uint8_t {
   Max,
   Next
 };
+// Those from Sum on are fused with a generator expression.
+constexpr bool is_consumer(KnownBuiltin builtin) { return builtin >= KnownBuiltin::Sum; }
 inline constexpr const char* kKnownBuiltinNames[] = {"range", "enumerate", "zip", "super",  "len", "sum", "any", "all",
                                                      "list",  "tuple",     "set", "sorted", "min", "max", "next"};
 // MakeFunction's run is those of these that its d has, in this order, and then the cells.

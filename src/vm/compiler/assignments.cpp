@@ -37,8 +37,12 @@ void Compiler::compile_assignment(Nodes targets, const Node* value) {
   } else {
     const int32_t before = here();
     assign(first, evaluate_growth(first, value, direct_register(first)), Event::Assign);
-    // `x = x` moves nothing, but a debugger still stops at its line.
-    if (here() == before) emit(Opcode::Nop);
+    // `x = x` moves nothing, nor does a value that went straight to `x`, but a debugger still stops at the line of `x`.
+    if (here() == before ||
+        (first->is(Kind::Name) && code_->spans.back().line != module_.program.source.line_of(first->range.begin))) {
+      range_ = first->range;
+      emit(Opcode::Nop);
+    }
   }
   top_ = mark;
 }

@@ -16,6 +16,7 @@ constexpr int32_t kIsFused = 1;
 constexpr KnownBuiltin kConsumers[] = {KnownBuiltin::Sum,   KnownBuiltin::Any,   KnownBuiltin::All, KnownBuiltin::Next,
                                        KnownBuiltin::Min,   KnownBuiltin::Max,   KnownBuiltin::Set, KnownBuiltin::List,
                                        KnownBuiltin::Tuple, KnownBuiltin::Sorted};
+static_assert(std::ranges::all_of(kConsumers, is_consumer));
 
 KnownBuiltin builtin_of(Consumer consumer) { return kConsumers[static_cast<size_t>(consumer) - 1]; }
 

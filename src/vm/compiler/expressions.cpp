@@ -10,14 +10,23 @@ Conversion conversion_of(Op op) {
   return op == Op::Str ? Conversion::Str : op == Op::Repr ? Conversion::Repr : Conversion::Ascii;
 }
 
+// Whether an operand that needs no instruction has a line to itself, of which a trace function must still hear.
+bool starts_line(const Source& source, const Code& code, eml::Range operand, eml::Range whole) {
+  const uint32_t line = source.line_of(operand.begin);
+  if (!code.spans.empty() && code.spans.back().line == line) return false;
+  return source.line_of(whole.begin) != line || source.line_of(whole.end) != source.line_of(operand.end);
+}
+
 }  // namespace
 
 Operand Compiler::evaluate(const Node* node, int32_t destination) {
   const int32_t mark = top_;
   const eml::Range outer_range = std::exchange(range_, node->range);
+  const int32_t first = here();
   Ref known = constant_value(node);
   const Operand value =
       deliver(known ? constant(std::move(known)) : evaluate_form(node, destination), destination, mark);
+  if (here() == first && starts_line(module_.program.source, *code_, range_, outer_range)) emit(Opcode::Nop);
   range_ = outer_range;
   return value;
 }
@@ -68,7 +77,11 @@ Operand Compiler::evaluate_form(const Node* node, int32_t destination) {
 
 int32_t Compiler::push(const Node* node) {
   const int32_t mark = top_;
-  return settle(evaluate(node), mark);
+  // A variable or a constant is copied on its own line.
+  const eml::Range outer_range = std::exchange(range_, node->range);
+  settle(evaluate(node), mark);
+  range_ = outer_range;
+  return mark;
 }
 
 void Compiler::push_or_none(const Node* node) {

@@ -156,7 +156,8 @@ LoopShape Compiler::start_iteration(const Node* iterable, bool wants_pairs) {
     push(iterable);
   }
   allocate(kLoopRegisters - 1);
-  emit(Opcode::IterStart, first, {}, {}, iterable == nullptr ? 1 : 0);
+  // What is already an iterator is not asked for one again.
+  emit(Opcode::IterStart, first, {}, {}, iterable == nullptr || shape != LoopShape::Any ? 1 : 0);
   return shape;
 }
 

@@ -39,9 +39,10 @@
     if ((test) != ip->has(Instruction::kNegate)) JUMP(); \
     NEXT();                                              \
   } while (false)
+#define REPLACE(slot, owned) replace_at(FRAME, ip, slot, owned)
 #define WRITE(owned)                  \
   do {                                \
-    replace(registers[ip->a], owned); \
+    REPLACE(registers[ip->a], owned); \
     NEXT();                           \
   } while (false)
 // For results that hold no count, from operands that hold none.
@@ -59,11 +60,22 @@ namespace {
 // By Instruction::code. It is rewritten to send every instruction to the monitor, so that having none costs nothing.
 constinit const void* dispatch_table[Instruction::kWatched + kOpcodeCount];
 
-[[gnu::always_inline]] inline void consume(Value* registers, const Instruction* ip) {
+// A finalizer may ask for the frame's line, which is noted only if something is freed.
+[[gnu::always_inline]] inline void release_at(Frame* frame, Instruction* ip, Value value) {
+  if (!value.is_object() || --value.object()->references != 0) return;
+  frame->position = ip;
+  rt::destroy(value.object());
+}
+
+[[gnu::always_inline]] inline void replace_at(Frame* frame, Instruction* ip, Value& slot, Value owned) {
+  release_at(frame, ip, std::exchange(slot, owned));
+}
+
+[[gnu::always_inline]] inline void consume(Value* registers, Instruction* ip) {
   if (!ip->has(Instruction::kConsumeA | Instruction::kConsumeB | Instruction::kConsumeC)) return;
-  if (ip->has(Instruction::kConsumeC)) replace(registers[ip->c], Value::absent());
-  if (ip->has(Instruction::kConsumeB)) replace(registers[ip->b], Value::absent());
-  if (ip->has(Instruction::kConsumeA)) replace(registers[ip->a], Value::absent());
+  if (ip->has(Instruction::kConsumeC)) REPLACE(registers[ip->c], Value::absent());
+  if (ip->has(Instruction::kConsumeB)) REPLACE(registers[ip->b], Value::absent());
+  if (ip->has(Instruction::kConsumeA)) REPLACE(registers[ip->a], Value::absent());
 }
 
 [[gnu::always_inline]] inline Value take_b(Value* registers, const Value* constants, const Instruction* ip) {
@@ -121,6 +133,7 @@ on_Move:
   WRITE(take_b(registers, constants, ip));
 
 on_Clear:
+  FRAME->position = ip;
   release_registers(registers + ip->a, registers + ip->a + ip->c);
   NEXT();
 
@@ -137,7 +150,7 @@ on_LoadGlobal: {
 on_StoreGlobal: {
   Value* const place = code->globals[ip->c].cell->writable;
   if (place == nullptr) goto general;
-  replace(*place, take_b(registers, constants, ip));
+  REPLACE(*place, take_b(registers, constants, ip));
   NEXT();
 }
 
@@ -148,7 +161,7 @@ on_LoadFree: {
 }
 
 on_StoreFree:
-  replace(FRAME->function->cell_value(ip->c).slot(), take_b(registers, constants, ip));
+  REPLACE(FRAME->function->cell_value(ip->c).slot(), take_b(registers, constants, ip));
   NEXT();
 
 on_LoadClosure:
@@ -161,7 +174,7 @@ on_LoadCell: {
 }
 
 on_StoreCell:
-  replace(registers[ip->a].as<Cell>()->value.slot(), take_b(registers, constants, ip));
+  REPLACE(registers[ip->a].as<Cell>()->value.slot(), take_b(registers, constants, ip));
   NEXT();
 
 #define EML_ARITHMETIC(name) on_##name : WRITE_OR_GENERAL(fast::arithmetic<BinaryOp::name>(B, C));
@@ -303,7 +316,7 @@ on_Unpack: {
   if (!source.is_exactly<Tuple>() || source.as<Tuple>()->size != static_cast<uint32_t>(ip->c)) goto general;
   take_b(registers, constants, ip);
   for (int32_t i = 0; i < ip->c; ++i) registers[ip->a + i] = retain(source.as<Tuple>()->items()[i]);
-  release(source);
+  release_at(FRAME, ip, source);
   NEXT();
 }
 
@@ -331,7 +344,7 @@ on_ForNext: {
     }
     if (item.is_exhausted()) JUMP();
   }
-  replace(registers[ip->c], item);
+  REPLACE(registers[ip->c], item);
   NEXT();
 }
 
@@ -351,7 +364,7 @@ on_SetItem: {
   Value* place = fast::item_place(A, B);
   if (place == nullptr) [[unlikely]]
     goto general;
-  replace(*place, take_c(registers, constants, ip));
+  REPLACE(*place, take_c(registers, constants, ip));
   consume(registers, ip);
   NEXT();
 }
@@ -373,6 +386,7 @@ on_GetAttribute: {
 
 on_SetAttribute: {
   const Value value = retain(B);
+  FRAME->position = ip;
   if (!quick_store(code->attributes[ip->c], A, value)) [[unlikely]] {
     release(value);
     goto general;
@@ -409,6 +423,7 @@ on_Call: {
     for (int32_t i = 0; i < filled; ++i) parameters[i] = std::exchange(function[1 + i], Value::absent());
     goto enter;
   }
+  FRAME->position = ip;
   if (*function == known_builtin(KnownBuiltin::Len) && filled == 1 && ip->c == 0) {
     result = fast::length(function[1]);
     if (!result.is_absent()) {
@@ -416,7 +431,6 @@ on_Call: {
       WRITE(result);
     }
   }
-  FRAME->position = ip;
   const PreparedCall call = prepare_call(window, ip, code);
   result = call.result;
   if (call.function == nullptr) goto called;

@@ -108,7 +108,7 @@ Result<Monitored> monitor(Frame* frame, Instruction* instruction) {
   if (is_first) EML_TRY(begin(frame, true));
   EML_TRY(trace_line(frame, instruction));
   // A generator expression that was fused with its consumer would make fewer events.
-  if (instruction->opcode() == Opcode::JumpIfBuiltin && static_cast<KnownBuiltin>(instruction->d) >= KnownBuiltin::Sum)
+  if (instruction->opcode() == Opcode::JumpIfBuiltin && is_consumer(static_cast<KnownBuiltin>(instruction->d)))
     return Monitored::Done;
   if (instruction->opcode() == Opcode::Return)
     EML_TRY(monitor_leave(frame, Ref(read_operand(frame->registers(), code->constants, instruction->b))));
