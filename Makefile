@@ -89,7 +89,7 @@ fuzz: all
 	@scripts/install-packages fuzz
 	"$(CPYTHON)" tests/fuzz/run.py --count 20000
 	"$(CPYTHON)" tests/fuzz/run.py --generator scenes
-	"$(CPYTHON)" tests/fuzz/run.py --generator surprises --count 200
+	"$(CPYTHON)" tests/fuzz/run.py --generator surprises --count 10000
 	tests/fuzz/run-targets
 
 package: all

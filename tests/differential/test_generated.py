@@ -9,6 +9,7 @@ FUZZ = Path(__file__).resolve().parent.parent / "fuzz"
 sys.path.insert(0, str(FUZZ))
 
 import scenes  # noqa: E402
+import surprises  # noqa: E402
 from generate import generate  # noqa: E402
 from run import fewest_seeds  # noqa: E402
 from shrink import shrink  # noqa: E402
@@ -32,10 +33,10 @@ class GeneratedProgramsTest(unittest.TestCase):
         self.check("scenes", str(SCENES))
 
     def test_compiled_code_survives_values_that_it_has_not_met(self):
-        self.check("surprises", "3")
+        self.check("surprises", "200")
 
     def test_a_seed_always_gives_the_same_program(self):
-        for make in (generate, scenes.generate):
+        for make in (generate, scenes.generate, surprises.generate):
             self.assertEqual(make([5]), make([5]))
             self.assertNotEqual(make([5]), make([6]))
 

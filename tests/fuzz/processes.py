@@ -40,6 +40,8 @@ def become(source, seconds, output, errors):
         sys.stdout, sys.stderr = output, errors
         warnings.simplefilter("ignore")
         gc.freeze()
+        # The program may go as deep as it could by itself.
+        sys.setrecursionlimit(sys.getrecursionlimit() + len(traceback.extract_stack()))
         exec(compile(source, "program", "exec"), {"__name__": "__main__"})
         status = 0
     except BaseException:

@@ -30,7 +30,7 @@ class Generator(NamedTuple):
 GENERATORS = {
     "scenes": Generator(scenes.generate, scenes.SCENES_IN_A_BLOCK, as_eml=False),
     "grammar": Generator(grammatical.generate, 50, as_eml=True),
-    "surprises": Generator(surprises.generate, 1, as_eml=True),
+    "surprises": Generator(surprises.generate, 50, as_eml=True),
 }
 SHRINKING_SECONDS = 3
 

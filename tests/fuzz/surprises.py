@@ -1,123 +1,100 @@
-"""Makes programs that train a function on a few kinds of value until it is compiled, and then give it every kind."""
+"""Makes programs that train a function on a few kinds of value until it is compiled, and then give it every kind.
 
-import random
-
-KINDS = {
-    "small": "0, 1, -1, 2, 7, 97, -300",
-    "edge": "2**53 + 1, 2**62 - 1, -(2**62), 3037000500",
-    "big": "2**62, -(2**70)",
-    "float": "0.0, -0.0, 1.0, 2.5, -7.25, 1e300, 1e-300",
-    "unusual_float": "math.inf, math.nan, 2.0**62",
-    "bool": "True, False",
-    "none": "None,",
-    "text": "'', 'a', 'b', 'ab', '7', 'é', '✓'",
-    "bytes": "b'ab', bytearray(b'abc')",
-    "tuple": "(), (1,), (1, 'a'), (1.0, 'a'), Pair(1, 2)",
-    "list": "[], [1], [2, 1.5], ['a', 'b', None]",
-    "dict": "{}, {1: 2, 'a': 3}, {1.0: 'x', (1,): 2}, Counter('aab')",
-    "set": "set(), {1, 2}, {1.0}, frozenset([7])",
-    "range": "range(3), range(0)",
-    "instance": "Box(1), Box(2.5), Crate(3)",
-    "subclass": "Whole(2), Text('a'), Odd()",
-}
-
-# Each reads `a` and `b`. None may change them, or depend on identity or on a str's hash.
-EXPRESSIONS = """
-    a + b ;; a - b ;; times(a, b) ;; a * 3 ;; a / b ;; a // b ;; a % 7 ;; a // -3 ;; a // 4 ;; 1000 % b ;; a / 2 ;; a**2
-    a**0.5 ;; a & b ;; a | b ;; a ^ b ;; a >> b ;; a << 3 ;; 1 << b % 70 ;; -a ;; +a ;; ~a ;; abs(a) ;; a + b + a
-    a < b ;; a <= b ;; a == b ;; a != b ;; a == a ;; a != a ;; a > 1 ;; 2.5 >= a ;; a == "a" ;; a < b < 5 ;; a is None
-    not a ;; a and b ;; a or b ;; 1 if a else b ;; 1 if a == b else 2 ;; int(a == b) ;; int(a) ;; float(a) ;; str(a)
-    f"{a}" ;; f"{a}{b}" ;; ord(a) ;; chr(a) ;; len(a) ;; round(a) ;; min(a, b) ;; max(a, b) ;; divmod(a, b)
-    isinstance(a, int) ;; isinstance(a, Box) ;; a[b] ;; a[0] ;; a[-1] ;; a[b:] ;; a[:b] ;; a.get(b) ;; a.get(b, 0.5)
-    1 in a ;; "a" in a ;; b in {1: 0, "a": 0, (1,): 0} ;; a in (1, "a", None) ;; a in "abé" ;; a in {0, 1, 2, 7}
-    a.value ;; a.double ;; a.plus(b) ;; a.left ;; a.upper() ;; a.isdigit() ;; Box(a).value ;; (a, b) ;; [a] + [b]
-    sum(x for x in (a, b)) ;; sum(x for x in (0.1, a, b)) ;; [x for x in a] ;; [x for x in range(a % 5, b % 9)]
-    [(x, y) for x, y in a.items()] ;; [y for x, y in [a]] ;; [i for i, x in enumerate(a)] ;; any(x for x in a)
-    math.sqrt(a) ;; math.floor(a) ;; math.fabs(a) ;; swapped(a, b) ;; total(a) ;; (times(a, b) + 1) % 1000003
+Nothing in the templates has a type. Each part is tried on the training values, and is chosen again if it mostly raises.
 """
 
-PRELUDE = """\
-import math
-from collections import Counter, namedtuple
-Pair = namedtuple("Pair", "left right")
-class Box:
-    def __init__(self, value):
-        self.value = value
-    @property
-    def double(self):
-        return self.value * 2
-    def plus(self, other):
-        return self.value + other
-    def __add__(self, other):
-        return NotImplemented if other == 7 else self.value
-    def __getitem__(self, index):
-        return [self.value][index]
-    def __repr__(self):
-        return "Box"
-class Crate(Box):
-    double = 9
-    def __len__(self):
-        return 0
-    def __radd__(self, other):
-        return "right"
-class Whole(int):
-    def __neg__(self):
-        return "minus"
-class Text(str):
-    def upper(self):
-        return 0
-class Odd:
-    def __eq__(self, other):
-        return False
-    def __hash__(self):
-        return 1
-    def __repr__(self):
-        return "Odd"
-def times(a, b):
-    return a * b if not hasattr(a, "__len__") and not hasattr(b, "__len__") else 0
-def swapped(a, b):
-    x, y = b, a
-    return y, x
-def total(items):
-    count = 0
-    for item in items:
-        count += 1
-    return count
-def attempt(function, a, b):
-    try:
-        return repr(function(a, b))
-    except Exception as error:
-        return repr(error)
-def examine(name, function, lefts, rights):
-    for i in range(1900):
+import warnings
+
+import surprise_grammar as grammar
+from templates import Expander, indent
+
+SAMPLES = 6
+TRIES_FOR_A_TEMPLATE = 5
+DEEPEST = 2
+
+HELPERS = {}
+exec(grammar.PRELUDE, HELPERS)
+
+
+def values_of(kind):
+    return eval(f"[{grammar.KINDS[kind]}]", HELPERS)
+
+
+def pool_of(kinds, is_wary):
+    return " + ".join("float_values" if is_wary and kind == "unusual_float" else f"{kind}_values" for kind in kinds)
+
+
+class Program(Expander):
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.depth = self.nesting = 0
+        self.kinds = [self.random.sample(grammar.LIKELY_KINDS, self.pick([1, 1, 2, 2, 3])) for _ in "abc"]
+        pools = [[value for kind in some for value in values_of(kind)] for some in self.kinds]
+        self.states = []
+        for _ in range(SAMPLES):
+            a, b, c = map(self.pick, pools)
+            self.states.append({"a": a, "b": b, "c": c, "d": 0, "kept": b, "steps": 0})
+
+    def survivors(self, text):
+        """The variables after the code has run, in each sample where it does not raise."""
         try:
-            function(lefts[i % len(lefts)], rights[i // 3 % len(rights)])
-        except Exception:
-            pass
-    for a in lefts + every:
-        print(name, repr(a), [attempt(function, a, b) for b in rights[:2] + every[len(name) % 5 :: 5]])
-"""
+            with warnings.catch_warnings(action="ignore"):
+                code = compile(text, "candidate", "exec")
+        except SyntaxError:
+            return []
+        states = []
+        for state in self.states:
+            try:
+                variables = HELPERS | {name: HELPERS["fresh"](value) for name, value in state.items()}
+                exec(code, variables)
+            except Exception:
+                continue
+            states.append({name: variables[name] for name in state})
+        return states
 
+    def working(self, choices):
+        while True:
+            template = self.pick(choices)
+            for _ in range(TRIES_FOR_A_TEMPLATE):
+                text = self.expand(template)
+                if 2 * len(self.survivors(text)) >= len(self.states):
+                    return text
 
-def cases(seed):
-    """One function for each expression, which also keeps its value while it works out another."""
-    choice = random.Random(seed)
-    expressions = [part.strip() for part in EXPRESSIONS.strip().replace("\n", ";;").split(";;")]
-    lines = []
+    def fill(self, hole, chosen):
+        if hole in grammar.CALLEES:
+            return self.pick(grammar.CALLEES[hole])
+        if hole == "block":
+            return self.block()
+        if hole == "x" and self.depth < DEEPEST and self.random.random() < (0.75, 0.2)[self.depth]:
+            self.depth += 1
+            text = self.working(grammar.EXPRESSIONS)
+            self.depth -= 1
+            return text
+        is_constant = hole == "k" or (hole == "x" and self.random.random() < 0.2)
+        return self.pick(grammar.CONSTANTS if is_constant else grammar.VARIABLES)
 
-    def some_kinds():
-        likely = [*KINDS, "small", "small", "small", "float", "text", "bool"]
-        return " + ".join(f"{kind}_values" for kind in choice.sample(likely, choice.choice([1, 1, 2, 3])))
+    def block(self):
+        self.nesting += 1
+        text = self.working(grammar.STATEMENTS if self.nesting == 1 else ["$v = $x"])
+        self.nesting -= 1
+        return indent(text)
 
-    for expression in expressions:
-        later = choice.choice([expression, "int(a == a)", "a == b", "b"])
-        lines.append(f"def function(a, b):\n    first = {expression}\n    a, b = b, a\n    return first, {later}")
-        lefts = some_kinds()
-        lines.append(f"examine({expression!r}, function, {lefts}, {choice.choice([lefts, some_kinds()])})")
-    return lines
+    def text(self):
+        lines = ["global kept", "d, kept, steps = 0, b, 0"]
+        is_generator = self.random.random() < 0.2
+        for _ in range(self.pick([1, 1, 2, 3])):
+            lines.append(self.working(grammar.STATEMENTS))
+            self.states = self.survivors(lines[-1]) or self.states
+            lines += ["yield steps"] * is_generator
+        lines.append(f"{'yield' if is_generator else 'return'} {self.working(grammar.EXPRESSIONS)}, a, b, c, d, kept")
+        # Two NaNs may be one object where CPython has two, which a container would show.
+        is_wary = any(mark in line for line in lines for mark in ("[", "{", " in ", "count", "get"))
+        pools = ", ".join(pool_of(kinds, is_wary) for kinds in [grammar.KINDS, *self.kinds])
+        name = self.fresh("function")
+        caller = f"lambda a, b, c: [item for item in {name}(a, b, c)]" if is_generator else name
+        return f"def {name}(a, b, c):\n" + indent("\n".join(lines)) + f"\nexamine({self.seed}, {caller}, {pools})"
 
 
 def generate(seeds):
-    lines = [PRELUDE, *(f"{kind}_values = [{values}]" for kind, values in KINDS.items())]
-    lines.append("every = " + " + ".join(f"{kind}_values" for kind in KINDS))
-    return "\n".join(lines + [line for seed in seeds for line in cases(seed)]) + "\n"
+    lines = [grammar.PRELUDE, *(f"{kind}_values = [{values}]" for kind, values in grammar.KINDS.items())]
+    return "\n".join(lines + [Program(seed).text() for seed in seeds]) + "\n"

@@ -16,6 +16,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 EML = str(Path(os.environ.get("EML", HERE.parent.parent / "build/eml")).resolve())
+PATIENCE = 300 if os.environ.get("EML_SANITIZED") else 60  # In seconds. It is there to end a hang.
 MODES = {
     "off": {"EML_JIT": "off"},
     "always": {"EML_JIT": "always"},
@@ -52,7 +53,7 @@ def execute(test, mode):
     with tempfile.TemporaryDirectory() as scratch:
         return subprocess.run(
             command, cwd=scratch, env=os.environ | MODES[mode], stdin=subprocess.DEVNULL, capture_output=True,
-            timeout=60, check=False,
+            timeout=PATIENCE, check=False,
         )
 
 
@@ -65,7 +66,7 @@ def fault(test, mode):
     try:
         done = execute(test, mode)
     except subprocess.TimeoutExpired:
-        return "no answer in 60 s"
+        return f"no answer in {PATIENCE} s"
     errors = without_markers(done.stderr.replace(os.fsencode(test.parent) + b"/", b""))
     expected_errors = test.with_suffix(".err")
     if done.returncode < 0 or (done.returncode != 0) != expected_errors.exists():

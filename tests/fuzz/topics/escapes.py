@@ -14,7 +14,7 @@ def outline(value, levels=3):
         value = list(value.items())
     if isinstance(value, (tuple, list)):
         return [outline(item, levels - 1) for item in value[:4]]
-    if hasattr(value, "item"):
+    if hasattr(value, "item") and hasattr(value, "x"):
         return [value.x, outline(value.item, levels - 1)]
     return type(value).__name__
 def packed(*given, **named):
