@@ -14,9 +14,11 @@ constexpr int32_t bits_of(Value constant) { return static_cast<int32_t>(constant
 int cost_of(TypeSet wanted, TypeSet given) {
   constexpr int kImpossible = 100;
   const TypeSet objects = wanted & kCounted;
+  // A dict may have become a namespace since it was checked, and must not then pass for one of the other types.
+  const TypeSet unmarked = (given & kOtherObject) != 0 ? kOtherObject : kDict;
   const int for_objects = objects == 0                    ? 0
                           : objects == (given & kCounted) ? 1
-                          : (objects & kOtherObject) != 0 ? kImpossible
+                          : (objects & unmarked) != 0     ? kImpossible
                                                           : 1 + std::popcount(objects);
   return for_objects + std::popcount(wanted & kImmediate) + ((wanted & kOtherConstant) != 0 ? 2 : 0);
 }
