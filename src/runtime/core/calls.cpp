@@ -3,6 +3,7 @@
 
 #include "platform/stack.h"
 #include "runtime/containers/containers.h"
+#include "runtime/core/ample_stack.h"
 #include "runtime/core/hooks.h"
 #include "runtime/core/prelude.h"
 #include "runtime/object/object_model.h"
@@ -18,13 +19,18 @@ constexpr uintptr_t kStackPerCall = 1024;
 // The highest frame that has been checked, which stands for the top of this thread's stack.
 constinit thread_local uintptr_t highest_frame = 0;
 
-[[gnu::noinline]] Status check_deep_frame(uintptr_t frame, std::string_view where) {
+uintptr_t stack_used_at(uintptr_t frame) {
   // A frame above the highest, or far below it, is on another stack.
   constexpr uintptr_t kLargestStack = uintptr_t{1} << 30;
   if (highest_frame - frame > kLargestStack) highest_frame = frame;
+  return highest_frame - frame;
+}
+
+[[gnu::noinline]] Status check_deep_frame(uintptr_t frame, std::string_view where) {
+  const uintptr_t used = stack_used_at(frame);
   const auto calls = static_cast<uintptr_t>(std::max<int64_t>(0, state.recursion_limit - state.calls_left));
-  if (highest_frame - frame < kNativeStack + calls * kStackPerCall && !stack_is_low()) return Ok{};
-  return raise(recursion_error, {"Stack overflow (used ", (highest_frame - frame) >> 10, " kB)", where});
+  if (used < kNativeStack + calls * kStackPerCall && !stack_is_low()) return Ok{};
+  return raise(recursion_error, {"Stack overflow (used ", used >> 10, " kB)", where});
 }
 
 // Whether binding it only puts the receiver before the arguments.
@@ -40,6 +46,12 @@ Status check_native_depth(std::string_view where) {
   if (highest_frame - frame < kNativeStack && frame >= stack_limit) [[likely]]
     return Ok{};
   return check_deep_frame(frame, where);
+}
+
+bool has_ample_stack() {
+  constexpr uintptr_t kRoomForFinalizers = uintptr_t{1} << 20;
+  const auto frame = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return stack_limit != 0 && frame >= stack_limit + kRoomForFinalizers && stack_used_at(frame) < kNativeStack / 2;
 }
 
 Ref call(Value callee, const Args& arguments) {

@@ -1,4 +1,5 @@
 // Freeing an object, in CPython's order: its finalizer, the callbacks of weak references to it, and then its parts.
+#include "runtime/core/ample_stack.h"
 #include "runtime/core/hooks.h"
 #include "runtime/core/prelude.h"
 #include "runtime/heap/heap_walk.h"
@@ -9,7 +10,8 @@
 namespace eml::rt {
 namespace {
 
-constexpr int kMostDepth = 200;
+// Putting an object off changes the order of finalizers, so beyond this depth that waits until the stack runs short.
+constexpr int kUncheckedDepth = 200;
 
 int depth = 0;
 
@@ -97,7 +99,7 @@ bool finalize(Object* object) {
 }
 
 [[gnu::noinline]] void destroy_container(Object* object) {
-  if (depth > kMostDepth && postpone(object)) [[unlikely]]
+  if (depth > kUncheckedDepth && !has_ample_stack() && postpone(object)) [[unlikely]]
     return;
   ++depth;
   free_with_parts(object);
