@@ -84,6 +84,18 @@ class Activation {
   Generator* outermost_;
 };
 
+// While it lasts, the running frame is not among the callers. The link is made anew, as reveal() may change it.
+class OffTheStack {
+ public:
+  OffTheStack() : frame_(state.frame) { state.frame = std::exchange(frame_->caller, nullptr); }
+  OffTheStack(const OffTheStack&) = delete;
+  OffTheStack& operator=(const OffTheStack&) = delete;
+  ~OffTheStack() { frame_->caller = std::exchange(state.frame, frame_); }
+
+ private:
+  Frame* frame_;
+};
+
 // Runs state.frame until it suspends or ends. The value that is sent, and the result, are owned.
 [[gnu::always_inline]] inline Value resume_frame(Generator* generator, Value sent) {
   Frame* const frame = &generator->frame;
@@ -219,6 +231,7 @@ Answer answer_from_call(Ref result) {
 Answer throw_into_delegate(Value iterator, Ref exception, bool closes) {
   if (!rt::check_native_depth("").ok()) return {};
   if (closes && rt::is_instance(exception, rt::generator_exit)) {
+    const OffTheStack as_in_cpython;
     if (close_iterator(iterator).ok()) rt::restore_exception(std::move(exception));
     return {};
   }
