@@ -1,5 +1,5 @@
 # Depth alone does not change the order in which a structure's parts are freed.
-import weakref
+import _weakref
 
 events = []
 
@@ -41,7 +41,7 @@ def dive():
 def watch_and_overflow():
     watcher = None
     watched = Link(None, None)
-    watcher = weakref.ref(watched, lambda _: events.append("callback"))
+    watcher = _weakref.ref(watched, lambda _: events.append("callback"))
     dive()
     return watcher
 
